@@ -1,0 +1,1 @@
+"""The shipped levels, installed as `pancakes_tui.levels`."""

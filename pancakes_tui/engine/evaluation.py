@@ -1,0 +1,101 @@
+"""Policy evaluation: v and q of a given policy (Sutton & Barto, sections 4.1, 5.1 and 6.1)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pancakes_tui.engine.arrays import Floats
+from pancakes_tui.engine.bellman import after_sweeps, backward_induction, repeat_sweeps
+from pancakes_tui.engine.chain import Chain
+from pancakes_tui.engine.errors import InputError, PrecisionError, unknown
+from pancakes_tui.engine.jit import fitted
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.policies import as_probabilities
+from pancakes_tui.engine.progress import report
+from pancakes_tui.engine.values import Values
+
+SAMPLED = {"monte-carlo": "mc-prediction", "td": "td-prediction"}
+METHODS = ("exact", "sweeps", *SAMPLED)
+MOST_SWEEPS = 1_000_000
+
+
+def evaluate(
+    mdp: MDP,
+    policy: ArrayLike,
+    method: str = "exact",
+    *,
+    sweeps: int | None = None,
+    in_place: bool = False,
+    **sampling: Any,
+) -> Values:
+    """The values of a policy: actions by state, or probabilities by state and action.
+
+    `sweeps` asks for the raw iterate after that many. The sampled methods take `episodes`,
+    `seed` and `alpha`.
+    """
+    if method not in METHODS:
+        raise InputError(unknown("method", method, METHODS))
+    if sampling and method not in SAMPLED:
+        raise InputError(f"{next(iter(sampling))} applies only to the methods monte-carlo and td")
+    if sweeps is not None and method in SAMPLED:
+        raise InputError(f"the method {method} samples episodes and makes no sweeps")
+    chances = as_probabilities(mdp, policy)
+    if sweeps is not None:
+        return Values(mdp, after_sweeps(mdp, chances, sweeps, in_place))
+    if method in SAMPLED:
+        return Values(mdp, _sampled(mdp, chances, SAMPLED[method], **sampling))
+    if mdp.horizon:
+        return Values(mdp, backward_induction(mdp, chances))
+    if method == "sweeps":
+        return Values(mdp, _swept(mdp, chances, in_place)[None])
+    return Values(mdp, Chain.of(mdp, chances).values()[None])
+
+
+def start_value(mdp: MDP, policy: Floats) -> float:
+    """The exact value of a policy from the start, without solving states that it never meets."""
+    if mdp.horizon:
+        return Values(mdp, backward_induction(mdp, policy)).start_value
+    return Values(mdp, Chain.of(mdp, policy).values(wanted=mdp.start > 0)[None]).start_value
+
+
+def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
+    """Sweeps until the error is provably small.
+
+    Sweeping ones with no rewards gives the weight that the starting guess still has. The error is
+    at most that weight times the largest true value.
+    """
+    known, settled = Chain.of(mdp, policy).settled()
+    open_states = ~known & mdp.has_actions
+    states, v = np.flatnonzero(open_states), np.zeros(mdp.n_states)
+    weight = open_states.astype(np.float64)
+    unpaid = replace(mdp, reward=np.zeros_like(mdp.reward))
+    batch = max(1, min(50, 1_000_000 // len(mdp.probability)))
+    for _ in range(MOST_SWEEPS // batch):
+        for model, values in ((mdp, v), (unpaid, weight)):
+            spare = values if in_place else values.copy()
+            run = fitted(repeat_sweeps, batch * len(mdp.probability))
+            run(model.table, policy, states, values, spare, batch)
+        left = weight.max()
+        if left * np.abs(v).max() <= 1e-8 * (1 - left) and left < 1:
+            return settled + v
+        report("sweeping", 1 - left)
+    raise PrecisionError(f"{MOST_SWEEPS:,} sweeps did not converge; use the exact method")
+
+
+def _sampled(mdp: MDP, policy: Floats, learner: str, episodes: int = 10_000, **more: Any) -> Floats:
+    """Episodes begin in every state. One that none has visited has no estimate: nan."""
+    from pancakes_tui.engine.learning.training import train
+
+    known, settled = np.zeros(mdp.n_states, dtype=bool), np.zeros(mdp.n_states)
+    if not mdp.horizon:
+        known, settled = Chain.of(mdp, policy).settled()
+    by_time = np.tile(settled, ((mdp.horizon or 0) + 1, 1))
+    if (open_states := mdp.has_actions & ~known).any():
+        ends = mdp.ends | known[mdp.next_state]
+        anywhere = replace(mdp, start=open_states / open_states.sum(), ends=ends)
+        result = train(anywhere, learner, episodes=episodes, policy=policy, **more)
+        estimate = np.where(result.visits.any(axis=1), result.v, np.nan).reshape(-1, mdp.n_states)
+        by_time[: len(estimate), open_states] = estimate[:, open_states]
+    return by_time

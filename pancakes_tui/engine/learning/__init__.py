@@ -1,0 +1,1 @@
+"""Learning from experience: one driver, and one module for each update rule."""

@@ -1,0 +1,67 @@
+"""`solve`: the optimal values of any MDP, by the method of your choice."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pancakes_tui.engine.arrays import Ints
+from pancakes_tui.engine.bellman import OPTIMAL, after_sweeps, backward_induction
+from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.policies import as_probabilities
+from pancakes_tui.engine.policy_iteration import Choices, policy_iteration
+from pancakes_tui.engine.progress import report
+from pancakes_tui.engine.undiscounted import pose
+from pancakes_tui.engine.values import Solution
+
+METHODS = ("auto", "value-iteration", "policy-iteration")
+MOST_SWEEPS = 10_000
+
+
+def solve(
+    mdp: MDP,
+    method: str = "auto",
+    *,
+    sweeps: int | None = None,
+    in_place: bool = False,
+    initial_policy: ArrayLike | None = None,
+) -> Solution:
+    """Every method gives the optimum; with a horizon, each is backward induction.
+
+    `sweeps` asks instead for value iteration's raw iterate after that many, from zero.
+    `initial_policy` is where policy iteration starts.
+    """
+    if method not in METHODS:
+        raise InputError(unknown("method", method, METHODS))
+    if sweeps is not None:
+        if method == "policy-iteration":
+            raise InputError("a number of sweeps applies to value iteration, not policy iteration")
+        return Solution(mdp, after_sweeps(mdp, OPTIMAL, sweeps, in_place))
+    if mdp.horizon:
+        return Solution(mdp, backward_induction(mdp))
+
+    problem = pose(mdp)
+    choices = problem.choices
+    if initial_policy is not None:
+        policy = choices.adopted(as_probabilities(mdp, initial_policy).argmax(axis=1))
+    elif method == "policy-iteration":
+        policy = choices.cautious
+    else:
+        policy = _value_iteration(choices)
+    return problem.solution(*policy_iteration(choices, policy))
+
+
+def _value_iteration(choices: Choices) -> Ints:
+    """The greedy policy once sweeps have settled. Small changes prove little near γ = 1, so
+    `solve` confirms it by an exact evaluation.
+
+    The sweeps rise from the values of a real policy. From zero, at γ = 1, they could keep a reward
+    that no policy can.
+    """
+    v, scale = choices.evaluate(choices.cautious)
+    for _ in range(MOST_SWEEPS):
+        report("value iteration")
+        old, v = v, choices.action_values(v).max(axis=1)
+        if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
+            break
+    greedy = choices.improved(choices.cautious, v, scale + np.abs(v))
+    return choices.mended(greedy, choices.cautious)

@@ -1,0 +1,1 @@
+"""Levels: their data, their files, and their rules compiled to an MDP."""

@@ -1,0 +1,58 @@
+"""The moves on a grid, and the names that people give them."""
+
+from collections.abc import Sequence
+
+from pancakes_tui.engine.errors import InputError, unknown
+
+# (east, north)
+MOVES = {
+    "north": (0, 1),
+    "east": (1, 0),
+    "south": (0, -1),
+    "west": (-1, 0),
+    "northeast": (1, 1),
+    "southeast": (1, -1),
+    "southwest": (-1, -1),
+    "northwest": (-1, 1),
+    "stay": (0, 0),
+}
+STOP = "stop"
+ARROWS = dict(zip([*MOVES, STOP], "↑→↓←↗↘↙↖o×", strict=True))
+NICKNAMES = {
+    **dict(zip(["up", "right", "down", "left"], MOVES, strict=False)),
+    **dict(zip(["n", "e", "s", "w", "ne", "se", "sw", "nw"], MOVES, strict=False)),
+    **dict(zip("^>v<", MOVES, strict=False)),
+    **{arrow: name for name, arrow in ARROWS.items()},
+}
+
+
+def slipped(move: tuple[int, int], slip: str) -> tuple[int, int]:
+    east, north = move
+    return {
+        "none": (east, north),
+        "left": (-north, east),
+        "right": (north, -east),
+        "back": (-east, -north),
+        "stay": (0, 0),
+        "overshoot": (2 * east, 2 * north),
+    }[slip]
+
+
+def match_action(actions: Sequence[str], word: str) -> int | None:
+    """The action that a word names, in any letter case or by a nickname."""
+    if word in actions:
+        return actions.index(word)
+    folded = [action.casefold() for action in actions]
+    word = word.casefold()
+    matches = [name for name in (word, NICKNAMES.get(word)) if folded.count(name or "") == 1]
+    return folded.index(matches[0] or "") if matches else None
+
+
+def find_action(actions: Sequence[str], word: str) -> int:
+    """As `match_action`, but it may also be the action's number, and it must exist."""
+    action = match_action(actions, word)
+    if action is None and (digits := word.removesuffix(".0")).isdecimal() and len(digits) < 10:
+        action = int(digits)
+    if action is None or action >= len(actions):
+        raise InputError(unknown("action", word, actions))
+    return action

@@ -1,0 +1,66 @@
+"""What every level has. Levels are immutable: an edit makes a new one."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from pancakes_tui.engine.errors import MAX_REWARD, InputError
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.world.files import CONTROL
+
+
+def check_range(key: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise InputError(f"{key}: must be from {low:,.10g} to {high:,.10g}, not {value}")
+
+
+def check_reward(key: str, value: float | None) -> None:
+    check_range(key, value, -MAX_REWARD, MAX_REWARD)
+
+
+def check_text(key: str, text: str | None) -> None:
+    if text and (found := CONTROL.search(text)):
+        raise InputError(f"{key}: holds the control character {found.group()!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level(ABC):
+    name: str = ""
+    about: str = ""
+    gamma: float = 1.0
+    horizon: int | None = None
+
+    def check(self) -> None:
+        """Raises `InputError` if the level breaks a rule. The editor holds levels that do."""
+        check_text("name", self.name)
+        check_text("about", self.about)
+        check_range("gamma", self.gamma, 0, 1)
+        if self.horizon is not None and self.horizon < 1:
+            raise InputError(f"horizon: must be at least 1, not {self.horizon}")
+
+    def mdp(self) -> MDP:
+        return self._mdp
+
+    @cached_property
+    def _mdp(self) -> MDP:
+        self.check()
+        return self._build()
+
+    @abstractmethod
+    def _build(self) -> MDP: ...
+
+    @abstractmethod
+    def find_state(self, word: str) -> int:
+        """The state that a user means by this name or number."""
+
+    @abstractmethod
+    def _own_overrides(self, **given: Any) -> dict[str, Any]: ...
+
+    def overridden(
+        self, *, gamma: float | None = None, horizon: int | None = None, **more: Any
+    ) -> Self:
+        """With another `gamma`, `horizon`, `step_reward`, `start` or `noise`; None keeps it."""
+        given = {"gamma": gamma, "horizon": horizon} | self._own_overrides(**more)
+        changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        return replace(self, **changes) if changes else self

@@ -1,0 +1,88 @@
+"""Finding a level by name or path."""
+
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.world.files import data_folder, inside, read_text
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.parsing import parse_level
+
+MAX_MEBIBYTES = 16
+SUFFIXES = (".toml", ".txt", ".csv", ".tsv")
+CAMPAIGN = (
+    "pancakes",
+    "many-ways",
+    "short-stack",
+    "toll-road",
+    "buttered-floor",
+    "long-way-round",
+    "crosswind",
+    "last-orders",
+    "berry-picking",
+    "pantry-key",
+    "lucky-dip",
+    "grand-brunch",
+)
+
+
+def shipped_folder() -> Path:
+    return Path(str(files("pancakes_tui.levels"))).resolve()
+
+
+def own_folder() -> Path:
+    return data_folder() / "levels"
+
+
+def _levels_in(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+        return [path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file()]
+    except OSError:
+        return []
+
+
+def shipped_levels() -> dict[str, Path]:
+    """By name: the campaign in its order, then the classics."""
+    paths = {path.stem: path for path in _levels_in(shipped_folder())}
+    return {name: paths[name] for name in (*CAMPAIGN, *paths) if name in paths}
+
+
+def own_levels() -> list[Path]:
+    return _levels_in(own_folder())
+
+
+def find_level(source: str | PathLike[str]) -> Path:
+    """A file wins over a shipped level of that name, and that over one in the user's folder."""
+    path = Path(source)
+    with inside(source):
+        if path.exists() and not path.is_dir():
+            return path
+        named = {own.stem.lower(): own for own in own_levels()} | shipped_levels()
+        if (name := str(source).lower()) in named:
+            return named[name]
+        if path.exists() or path.suffix or len(path.parts) > 1:
+            return path
+    raise InputError(f"{unknown('level', str(source), named)} (`pancakes-tui levels` lists them)")
+
+
+def read_level(path: Path) -> tuple[Level, str]:
+    """The level, not yet checked against the rules, and the text of its file."""
+    with inside(path):
+        text = read_text(path, MAX_MEBIBYTES)
+        return parse_level(text, path.stem, path.suffix.lower()), text
+
+
+def load_level(source: str | PathLike[str], **overrides: Any) -> Level:
+    """A shipped level by name, or a level file.
+
+    Overrides: `gamma`, `horizon`, `step_reward`, `start` and `noise`.
+    """
+    path = find_level(source)
+    level, _ = read_level(path)
+    with inside(source if path.parent == shipped_folder() else path):
+        level = level.overridden(**overrides)
+        level.mdp()
+    return level

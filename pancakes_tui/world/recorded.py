@@ -1,0 +1,91 @@
+"""Episodes as a sheet: what `rollout --csv` writes and `train --replay` reads."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.learning.agent import Step
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.rollout import Trajectory
+from pancakes_tui.world.answers import MAX_MEBIBYTES
+from pancakes_tui.world.directions import find_action
+from pancakes_tui.world.files import inside, read_text
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.sheet import Sheet, find_sheet, protect, unprotect
+
+COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
+TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": None}
+
+
+def state_label(mdp: MDP, state: int) -> str | int:
+    """How a sheet names a state."""
+    return protect(mdp.state_names[state]) if mdp.state_names else state
+
+
+def episode_rows(mdp: MDP, episodes: Iterable[Trajectory]) -> Iterator[list[Any]]:
+    for number, (states, actions, rewards, terminated) in enumerate(episodes):
+        for t, action in enumerate(actions):
+            here, there = state_label(mdp, states[t]), state_label(mdp, states[t + 1])
+            last = str(terminated and t == len(actions) - 1).lower()
+            yield [number, t, here, protect(mdp.actions[action]), rewards[t], there, last]
+
+
+def read_episodes(level: Level, path: Path) -> list[list[Step]]:
+    """Only state, action, reward and next are needed. The level says which steps end."""
+    with inside(path):
+        sheet = find_sheet(read_text(path, MAX_MEBIBYTES), [*COLUMNS, "next_state"])
+        if sheet is None:
+            raise InputError("expected a header with the columns state, action, reward and next")
+        titles = ["next" if name == "next_state" else name for name in sheet.columns]
+        for name in ("reward", "next", *["action"] * (level.mdp().n_actions > 1)):
+            if name not in titles:
+                raise InputError(f"the header has no column {name!r}")
+        return _episodes(level, Sheet(titles, sheet.rows, sheet.separator))
+
+
+def _truth(cell: str) -> bool | None:
+    if cell.casefold() not in TRUTH:
+        raise InputError(f"{cell[:60]!r} is neither true nor false")
+    return TRUTH[cell.casefold()]
+
+
+def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
+    mdp = level.mdp()
+
+    def finite(cell: str) -> float:
+        if not isfinite(number := sheet.number(cell)):
+            raise InputError(f"{cell!r} is not a finite number")
+        return number
+
+    def action_of(cell: str) -> int:
+        return find_action(mdp.actions, unprotect(cell) or ("0" if mdp.n_actions == 1 else ""))
+
+    states, nexts = sheet.read("state", level.find_state), sheet.read("next", level.find_state)
+    actions, rewards = sheet.read("action", action_of), sheet.read("reward", finite)
+    said_ends = sheet.read("terminated", _truth)
+    numbers = sheet.read("episode", lambda cell: finite(cell) if cell else 0)
+    order = list(range(len(states)))
+    if all(sheet.cells("episode")) and all(sheet.cells("step")):
+        times = sheet.read("step", finite)
+        order.sort(key=lambda i: (numbers[i], times[i]))
+
+    episodes: list[list[Step]] = []
+    for _, group in groupby(order, key=numbers.__getitem__):
+        steps: list[Step] = []
+        for i in group:
+            state, action, reached = states[i], actions[i], nexts[i]
+            if not mdp.offered[state, action]:
+                place = f"line {sheet.line(i)}: {mdp.place(state)}"
+                raise InputError(f"{place} does not offer {mdp.actions[action]}")
+            if not steps or steps[-1].ends or steps[-1].next_row % mdp.n_states != state:
+                episodes.append(steps := [])
+            time, later = (len(steps), len(steps) + 1) if mdp.horizon else (0, 0)
+            outcomes = [o for o in mdp.outcomes(state, action) if o.next_state == reached]
+            over = later == mdp.horizon or not mdp.has_actions[reached]
+            ends = over or bool(said_ends[i]) or any(outcome.ends for outcome in outcomes)
+            row, next_row = time * mdp.n_states + state, later * mdp.n_states + reached
+            steps.append(Step(row, action, rewards[i], next_row, ends, cut=False))
+    return [[*steps[:-1], steps[-1]._replace(cut=not steps[-1].ends)] for steps in episodes]

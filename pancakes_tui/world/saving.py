@@ -1,0 +1,92 @@
+"""From a grid level back to the text of its file."""
+
+from collections.abc import MutableMapping
+from dataclasses import asdict
+from typing import Any
+
+import tomlkit
+
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.parsing import FORMAT, parse_level, tile_symbol
+from pancakes_tui.world.tiles import BUILT_IN, Tile
+
+
+def _changed(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value != defaults[key]}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def document_of(level: GridLevel) -> dict[str, Any]:
+    """The keys that a file needs to give this level: those that differ from their defaults."""
+    keys = _changed(asdict(level), asdict(GridLevel(map=())))
+    keys.pop("start_state", None)
+    keys["map"] = "".join(" ".join(row) + "\n" for row in level.map)
+    if "slip" in keys:
+        keys["slip"] = {kind: chance for kind, chance in keys["slip"].items() if chance}
+    if "tiles" in keys:
+        keys["tiles"] = {
+            symbol: _changed(tile, asdict(BUILT_IN.get(symbol, Tile())))
+            for symbol, tile in keys["tiles"].items()
+            if level.tiles[symbol] != BUILT_IN.get(symbol)
+        }
+    document: dict[str, Any] = _plain(keys)
+    return document
+
+
+def level_text(level: GridLevel, original: str | None = None, stem: str = "") -> str:
+    """TOML for a level. Given the file it came from, only the keys that changed are rewritten."""
+    new = document_of(level) | {"name": level.name}
+    if original is None:
+        file, old = tomlkit.parse(f"format = {FORMAT}\n"), {}
+        new = {"name": level.name} | new
+    else:
+        before = parse_level(original, stem)
+        assert isinstance(before, GridLevel)
+        file, old = tomlkit.parse(original), document_of(before) | {"name": before.name}
+    _update(file, old, new, ())
+    return tomlkit.dumps(file)
+
+
+def _update(
+    table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any], path: tuple[str, ...]
+) -> None:
+    def meaning(key: str) -> str:
+        return tile_symbol(key) if path == ("tiles",) else key.lower().replace("-", "_")
+
+    spelled = {meaning(key): key for key in table}
+    for key in old | new:
+        written, value = spelled.get(key, key), new.get(key)
+        if value == old.get(key):
+            continue
+        if isinstance(value, dict):
+            if written not in table:
+                is_slip = not path and key == "slip"
+                table[written] = tomlkit.inline_table() if is_slip else _new_table(table, key, path)
+            _update(table[written], old.get(key, {}), value, (*path, key))
+        elif value is None:
+            del table[written]
+        elif isinstance(value, str) and "\n" in value:
+            table[written] = _block(value)
+        else:
+            table[written] = value
+
+
+def _new_table(parent: MutableMapping[str, Any], key: str, path: tuple[str, ...]) -> Any:
+    if isinstance(parent, tomlkit.items.InlineTable):
+        return tomlkit.inline_table()
+    return tomlkit.table(is_super_table=not path)
+
+
+def _block(text: str) -> Any:
+    """A multi-line string that starts on a line of its own."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return tomlkit.items.String(
+        tomlkit.items.StringType.MLB, text, f"\n{escaped}", tomlkit.items.Trivia()
+    )

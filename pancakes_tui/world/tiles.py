@@ -1,0 +1,77 @@
+"""What stands on a cell, and how moves slip."""
+
+from dataclasses import asdict, dataclass
+
+from pancakes_tui.engine.errors import MAX_REWARD, InputError
+from pancakes_tui.world.level import check_range, check_reward, check_text
+
+MAX_WIND = 100
+
+
+@dataclass(frozen=True)
+class Tile:
+    name: str = ""
+    glyph: str = ""
+    reward: float | None = None  # None pays the level's step reward
+    reward_sd: float = 0.0
+    terminal: bool = False
+    wall: bool = False
+    start: bool = False
+    goto: str | None = None
+    wind: tuple[int, int] = (0, 0)
+    once: bool = False
+    needs: str | None = None
+
+    def check(self) -> None:
+        check_text("name", self.name)
+        check_text("glyph", self.glyph)
+        check_reward("reward", self.reward)
+        check_range("reward_sd", self.reward_sd, 0, MAX_REWARD)
+        for cells in self.wind:
+            check_range("wind", cells, -MAX_WIND, MAX_WIND)
+        if self.start and self.obstacle:
+            raise InputError(f"a start cannot be {self.obstacle}")
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the agent cannot simply be put here, if it cannot."""
+        kinds = {
+            "a wall": self.wall,
+            "terminal": self.terminal,
+            "a door": self.needs is not None,
+            "a goto": self.goto is not None,
+        }
+        return next((kind for kind, applies in kinds.items() if applies), None)
+
+
+BUILT_IN = {
+    ".": Tile(name="floor"),
+    "#": Tile(name="wall", glyph="🧱", wall=True),
+    "S": Tile(name="start", start=True),
+    "P": Tile(name="pancakes", glyph="🥞", reward=10.0, terminal=True),
+    "M": Tile(name="mushroom", glyph="🍄", reward=-10.0, terminal=True),
+}
+EMOJI = {"🧱": "#", "🤖": "S", "🥞": "P", "🍄": "M"}
+
+
+@dataclass(frozen=True)
+class Slip:
+    left: float = 0.0
+    right: float = 0.0
+    back: float = 0.0
+    stay: float = 0.0
+    overshoot: float = 0.0
+
+    def check(self) -> None:
+        for kind, chance in asdict(self).items():
+            check_range(f"slip.{kind}", chance, 0, 1)
+        if (total := sum(asdict(self).values())) > 1 + 1e-9:
+            raise InputError(f"slip: the probabilities sum to {total:.10g}, which is above 1")
+
+    def chances(self) -> dict[str, float]:
+        """Each way that a move can go, in the order of its outcomes in the MDP."""
+        slips = {kind: chance for kind, chance in asdict(self).items() if chance > 0}
+        total = sum(slips.values())
+        if total > 1 - 1e-9:
+            return {kind: chance / total for kind, chance in slips.items()}
+        return {"none": 1 - total, **slips}
