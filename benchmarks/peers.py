@@ -3,6 +3,8 @@
 Converting the model happens before `solve()` is returned, so a peer is not timed on it.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
@@ -46,7 +48,7 @@ def mdpsolver(mdp):
     firsts = np.searchsorted(state, np.arange(P.shape[1] + 1)).tolist()
 
     def split(items, bounds):
-        return [items[low:high] for low, high in zip(bounds, bounds[1:], strict=False)]
+        return [items[low:high] for low, high in pairwise(bounds)]
 
     bounds = P.indptr.tolist()
     model = mdpsolver.model()

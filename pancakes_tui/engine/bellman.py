@@ -7,7 +7,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.jit import Pace, fitted, kernel
+from pancakes_tui.engine.jit import Pace, fitted, kernel, span, unsigned
 from pancakes_tui.engine.mdp import MDP, ROUNDING
 from pancakes_tui.engine.progress import report
 from pancakes_tui.engine.sampling import Table, offers
@@ -20,8 +20,8 @@ def action_value(table: Table, v: Floats, state: int, action: int) -> float:
     """Σ p(s′, r | s, a) [r + γ v(s′)]"""
     pair = state * table.n_actions + action
     total = size = 0.0
-    for i in range(table.offsets[pair], table.offsets[pair + 1]):
-        ahead = 0.0 if table.ends[i] else table.gamma * v[table.next_state[i]]
+    for i in span(table.offsets[unsigned(pair)], table.offsets[unsigned(pair + 1)]):
+        ahead = 0.0 if table.ends[i] else table.gamma * v[unsigned(table.next_state[i])]
         total += table.probability[i] * (table.reward[i] + ahead)
         size += table.probability[i] * abs(table.reward[i])
     return 0.0 if abs(total) <= ROUNDING * size else total

@@ -148,8 +148,8 @@ def _shape(array: Any, name: str) -> tuple[int, ...]:
     """As `np.shape`, also for a sparse matrix or a list of them."""
     from scipy.sparse import issparse
 
-    if issparse(array):
-        return np.shape(array)  # type: ignore[arg-type]
+    if hasattr(array, "toarray"):
+        return tuple(array.shape)
     if np.iterable(array) and any(map(issparse, array)):
         shapes = [_shape(matrix, name) for matrix in array]
         if len(set(shapes)) > 1:

@@ -36,3 +36,7 @@ def unknown(kind: str, given: str, known: Iterable[str]) -> str:
         return f"unknown {kind} {given[:60]!r}; did you mean {names[near[0]]!r}?"
     listed = ", ".join(list(names.values())[:16]) + (", …" if len(names) > 16 else "")
     return f"unknown {kind} {given[:60]!r}; choose from {listed}"
+
+
+def missing_extra(extra: str, package: str) -> str:
+    return f'this needs {package}. In the pancakes-tui folder, run: pip install ".[{extra}]"'

@@ -37,6 +37,16 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
+def unsigned(number: Any) -> int:
+    """An index that is never negative. Compiled, that spares a check on every array access."""
+    return int(number)
+
+
+@kernel
+def span(low: Any, high: Any) -> range:
+    return range(unsigned(low), unsigned(high))
+
+
 def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
     """The form of a kernel that suits a job of about `work` inner-loop turns."""
     if function in _compiled or work > LARGE_JOB or _plain_seconds[function] > PATIENCE_SECONDS:
@@ -63,9 +73,9 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _compile(function: Callable[..., Any]) -> Any:
-    import numba
     from numba.extending import register_jitable
 
+    numba = _numba()
     # Without `_nrt=False`, counting references to arrays makes a learner 20 times slower.
     while _unregistered:
         register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
@@ -79,13 +89,25 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 
 @cache
+def _numba() -> Any:
+    import numba
+
+    @numba.extending.overload(unsigned, inline="always")
+    def _(number):  # type: ignore[no-untyped-def]
+        return lambda number: numba.uint64(number)
+
+    return numba
+
+
+@cache
 def _cache_folder() -> Path:
     """Numba misses changes to a kernel's helpers, so each version of the engine has its own."""
     from platformdirs import user_cache_path
 
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    folder = user_cache_path("pancakes-tui") / f"kernels-{digest[:16]}"
+    root = Path(os.environ.get("PANCAKES_TUI_CACHE") or user_cache_path("pancakes-tui"))
+    folder = root / f"kernels-{digest[:16]}"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder

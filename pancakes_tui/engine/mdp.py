@@ -162,8 +162,13 @@ class MDP:
     def r(self) -> Floats:
         """r(s, a): the expected reward, by state and action."""
         mean = self.expect(self.reward)
-        mean[np.abs(mean) <= ROUNDING * self.expect(np.abs(self.reward))] = 0
+        mean[np.abs(mean) <= self.r_rounding] = 0
         return mean
+
+    @cached_property
+    def r_rounding(self) -> Floats:
+        """How far rounding can put r(s, a) out."""
+        return ROUNDING * self.expect(np.abs(self.reward))
 
     @cached_property
     def end_chance(self) -> Floats:

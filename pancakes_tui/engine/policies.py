@@ -3,6 +3,8 @@
 It has one row per state, or, if it depends on time, one per time step and state.
 """
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,10 +16,16 @@ NO_ACTION = -1
 TIE = 1e-10
 
 
+def row_max(q: Floats) -> Floats:
+    """`q.max(axis=1)`, which NumPy is many times slower at when rows are short."""
+    top: Floats = reduce(np.maximum, q.T) if q.shape[1] < 12 else q.max(axis=1)
+    return top
+
+
 def tied_best(q: Floats, offered: Bools, slack: Floats | float = 0.0) -> Bools:
     """The actions whose value equals the best of their row, but for rounding."""
     q = np.where(offered & ~np.isnan(q), q, -np.inf)
-    top = q.max(axis=-1, keepdims=True)
+    top = row_max(q)[:, None]
     margin = np.where(np.isfinite(top), TIE * np.abs(top) + slack, 0)
     ties: Bools = offered & (q >= top - margin)
     return ties

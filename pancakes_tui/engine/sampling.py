@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
-from pancakes_tui.engine.jit import kernel
+from pancakes_tui.engine.jit import kernel, unsigned
 
 
 class Table(NamedTuple):
@@ -35,7 +35,7 @@ class Transition(NamedTuple):
 @kernel
 def offers(table: Table, state: int, action: int) -> bool:
     pair = state * table.n_actions + action
-    return bool(table.offsets[pair + 1] > table.offsets[pair])
+    return bool(table.offsets[unsigned(pair + 1)] > table.offsets[unsigned(pair)])
 
 
 @kernel

@@ -6,8 +6,9 @@ from numpy.typing import ArrayLike
 from pancakes_tui.engine.arrays import Ints
 from pancakes_tui.engine.bellman import OPTIMAL, after_sweeps, backward_induction
 from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.fast.solving import solve_large
 from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.policies import as_probabilities
+from pancakes_tui.engine.policies import as_probabilities, row_max
 from pancakes_tui.engine.policy_iteration import Choices, policy_iteration
 from pancakes_tui.engine.progress import report
 from pancakes_tui.engine.undiscounted import pose
@@ -15,6 +16,7 @@ from pancakes_tui.engine.values import Solution
 
 METHODS = ("auto", "value-iteration", "policy-iteration")
 MOST_SWEEPS = 10_000
+EXACT_UP_TO = 10_000  # states; above it, `auto` trades the last digits for speed
 
 
 def solve(
@@ -39,6 +41,9 @@ def solve(
     if mdp.horizon:
         return Solution(mdp, backward_induction(mdp))
 
+    if method == "auto" and initial_policy is None and mdp.n_states > EXACT_UP_TO:
+        return solve_large(mdp)
+
     problem = pose(mdp)
     choices = problem.choices
     if initial_policy is not None:
@@ -46,11 +51,13 @@ def solve(
     elif method == "policy-iteration":
         policy = choices.cautious
     else:
-        policy = _value_iteration(choices)
+        policy = _value_iteration(
+            choices, min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
+        )
     return problem.solution(*policy_iteration(choices, policy))
 
 
-def _value_iteration(choices: Choices) -> Ints:
+def _value_iteration(choices: Choices, most_sweeps: int) -> Ints:
     """The greedy policy once sweeps have settled. Small changes prove little near γ = 1, so
     `solve` confirms it by an exact evaluation.
 
@@ -58,9 +65,9 @@ def _value_iteration(choices: Choices) -> Ints:
     that no policy can.
     """
     v, scale = choices.evaluate(choices.cautious)
-    for _ in range(MOST_SWEEPS):
+    for _ in range(most_sweeps):
         report("value iteration")
-        old, v = v, choices.action_values(v).max(axis=1)
+        old, v = v, row_max(choices.action_values(v))
         if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
             break
     greedy = choices.improved(choices.cautious, v, scale + np.abs(v))

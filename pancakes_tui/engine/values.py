@@ -8,7 +8,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.mdp import MDP, ROUNDING
+from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.policies import NO_ACTION, tied_best
 
 
@@ -27,7 +27,9 @@ class Values:
         """The values at another time step of a finite horizon."""
         if not 0 <= time < max(1, len(self.by_time) - 1):
             last = len(self.by_time) - 2
-            reason = f"time runs from 0 to {last}" if last >= 0 else "there is no horizon"
+            reason = (
+                f"time runs from 0 to {last}" if last >= 0 else "these values have no time steps"
+            )
             raise InputError(f"no time step {time}: {reason}")
         return self if time == self.time else replace(self, time=time)
 
@@ -64,10 +66,8 @@ class Solution(Values):
     @cached_property
     def best(self) -> Bools:
         """By state and action: every action that ties for best."""
-        mdp = self.mdp
-        rounding = ROUNDING * mdp.expect(np.abs(mdp.reward))
-        slack = rounding + 2 * np.reshape(self.error, (-1, 1))
-        return tied_best(self.q, mdp.offered, slack)
+        slack = self.mdp.r_rounding + 2 * np.reshape(self.error, (-1, 1))
+        return tied_best(self.q, self.mdp.offered, slack)
 
     @cached_property
     def policy(self) -> Ints:
@@ -75,6 +75,11 @@ class Solution(Values):
         if self.chosen is not None:
             return self.chosen
         return np.where(self.mdp.has_actions, self.best.argmax(axis=1), NO_ACTION)
+
+    def with_q(self, q: Floats) -> Self:
+        """Spares a second lookahead when the solver has just made one."""
+        vars(self)["q"] = q
+        return self
 
     def policy_by_row(self) -> Ints:
         """`policy` for every time step, end to end."""

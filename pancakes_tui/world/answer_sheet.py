@@ -1,7 +1,7 @@
 """Answers as a sheet: a row for each state, or for each state and action."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_low
 
@@ -26,8 +26,9 @@ from pancakes_tui.world.sheet import (
 )
 
 VALUE_COLUMNS = ("v", "value", "v(s)", "v*", "v*(s)")
+LONG_Q_COLUMNS = ("q", "q_value", "q(s,a)")
 ACTION_COLUMNS = ("action", "policy")
-PREFIXED = re.compile(r"([qp])[\s_(\[-]+(.+)", re.IGNORECASE)
+PREFIXED = re.compile(r"([qp])(?:_|[\s(\[-]+)(.+)", re.IGNORECASE)
 BLANKS = ("", "-", "na", "n/a", "null", "none", "#n/a")
 
 
@@ -103,6 +104,8 @@ class SheetReader:
         columns = {}
         for index, title in enumerate(self.sheet.titles):
             parts = PREFIXED.fullmatch(title)
+            if self.sheet.columns[index] in LONG_Q_COLUMNS:
+                continue
             if prefix and parts and parts[1].lower() == prefix:
                 name = parts[2] if parts[2] in self.mdp.actions else parts[2].rstrip(")]")
                 with inside(f"column {title}"):
@@ -154,6 +157,17 @@ class SheetReader:
         return table
 
     def answer(self) -> Answer:
+        """A sheet that holds values beside a policy or a Q-table gives both."""
+        policy, column = self._policy(), self._first(VALUE_COLUMNS)
+        if policy is None and column is None:
+            name = self.mdp.actions[0]
+            raise InputError(f"beside state it needs a column action, v, q_{name}… or p_{name}…")
+        if column is None or (policy is not None and "action" in self.sheet.columns):
+            return policy or Answer()
+        values = self._from_values(column)
+        return values if policy is None else replace(values, policy=policy.policy, q=policy.q)
+
+    def _policy(self) -> Answer | None:
         q, p, bare = map(self._action_columns, ("q", "p", ""))
         has_action = "action" in self.sheet.columns
         if (q and p) or ((q or p) and has_action):
@@ -162,7 +176,7 @@ class SheetReader:
             return self._from_q(self._wide(q))
         if p:
             return self._from_chances(self._wide(p))
-        if has_action and (column := self._first(("q", "q_value", "q(s,a)"))):
+        if has_action and (column := self._first(LONG_Q_COLUMNS)):
             return self._from_q(self._long(column))
         if has_action and (column := self._first(("probability", "p"))):
             return self._from_chances(self._long(column))
@@ -170,10 +184,7 @@ class SheetReader:
             return self._from_bare(self._wide(bare))
         if column := self._first(ACTION_COLUMNS):
             return self._from_actions(column)
-        if column := self._first(VALUE_COLUMNS):
-            return self._from_values(column)
-        example = self.mdp.actions[0]
-        raise InputError(f"beside state it needs a column action, v, q_{example}… or p_{example}…")
+        return None
 
     def _from_bare(self, table: Floats) -> Answer:
         given = np.nan_to_num(table[self.offered.any(axis=1) & ~np.isnan(table).all(axis=1)])

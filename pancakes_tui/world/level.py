@@ -63,4 +63,7 @@ class Level(ABC):
         """With another `gamma`, `horizon`, `step_reward`, `start` or `noise`; None keeps it."""
         given = {"gamma": gamma, "horizon": horizon} | self._own_overrides(**more)
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        return replace(self, **changes) if changes else self
+        level = replace(self, **changes) if changes else self
+        if changes.keys() == {"gamma"} and "_mdp" in vars(self) and 0 <= level.gamma <= 1:
+            vars(level)["_mdp"] = replace(self._mdp, gamma=level.gamma)  # the same table serves
+        return level

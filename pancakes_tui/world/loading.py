@@ -18,7 +18,7 @@ CAMPAIGN = (
     "short-stack",
     "toll-road",
     "buttered-floor",
-    "long-way-round",
+    "dumbwaiter",
     "crosswind",
     "last-orders",
     "berry-picking",

@@ -1,4 +1,4 @@
-"""From a grid level back to the text of its file."""
+"""From a level back to the text of its file."""
 
 from collections.abc import MutableMapping
 from dataclasses import asdict
@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 
 from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
 from pancakes_tui.world.parsing import FORMAT, parse_level, tile_symbol
 from pancakes_tui.world.tiles import BUILT_IN, Tile
 
@@ -90,3 +91,9 @@ def _block(text: str) -> Any:
     return tomlkit.items.String(
         tomlkit.items.StringType.MLB, text, f"\n{escaped}", tomlkit.items.Trivia()
     )
+
+
+def table_text(level: Level, transitions: str) -> str:
+    """TOML for a table level with this one's name and description."""
+    keys = {"format": FORMAT, "name": level.name, "about": level.about}
+    return tomlkit.dumps(keys | {"transitions": _block(transitions)})

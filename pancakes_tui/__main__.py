@@ -1,0 +1,3 @@
+from pancakes_tui.cli import main
+
+main()

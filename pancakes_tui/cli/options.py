@@ -1,0 +1,147 @@
+"""Options that several commands share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import click
+
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.progress import listening
+from pancakes_tui.world.files import inside
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise")
+COUNT = click.IntRange(min=0)
+POSITIVE = click.IntRange(min=1)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+override_options = together(
+    click.option("--gamma", type=float, help="Use this discount."),
+    click.option("--horizon", type=int, help="End episodes after this many steps."),
+    click.option("--step-reward", type=float, help="Use this reward for a plain step."),
+    click.option("--start", metavar="STATE", help="Start here."),
+    click.option("--noise", type=float, help="Slip N/2 to the left and N/2 to the right."),
+)
+seed_option = click.option(
+    "--seed", type=COUNT, default=0, help="The same seed gives the same result."
+)
+ascii_option = click.option(
+    "--ascii", "plain", is_flag=True, help="Draw with ASCII characters only."
+)
+time_option = click.option("--time", type=int, help="The time step to show, with a horizon.")
+sweep_options = together(
+    click.option("--sweeps", type=COUNT, help="Stop after this many sweeps from zero."),
+    click.option("--in-place", is_flag=True, help="Sweep in place, in state order."),
+)
+
+
+def takes_level(command: Command) -> Command:
+    """Adds LEVEL and its overrides, and hands the command the loaded level."""
+
+    @wraps(command)
+    def loaded(level: str, **options: Any) -> Any:
+        from pancakes_tui.world.loading import load_level
+
+        overrides = {key: options.pop(key) for key in OVERRIDES}
+        with progress_line():
+            return command(load_level(level, **overrides), **options)
+
+    return click.argument("level")(override_options(loaded))
+
+
+def formats(command: Command) -> Command:
+    """Adds --json, --csv and --ascii, and hands the command a `form`."""
+
+    @wraps(command)
+    def chosen(*args: Any, json: bool, csv: bool, plain: bool, **options: Any) -> Any:
+        if json and csv:
+            raise InputError("choose one of --json and --csv")
+        click.get_current_context().meta["ascii"] = plain
+        return command(*args, form="json" if json else "csv" if csv else "text", **options)
+
+    return together(
+        click.option("--json", is_flag=True, help="Print JSON."),
+        click.option("--csv", is_flag=True, help="Print CSV."),
+        ascii_option,
+    )(chosen)
+
+
+def learner_options(command: Command) -> Command:
+    """Adds an option for each learner's parameters, and hands over those given as `settings`."""
+    from pancakes_tui.engine.learning.learner import COMMON
+    from pancakes_tui.engine.learning.learners import LEARNERS
+
+    parameters = {p.name: (p, "") for p in COMMON}
+    parameters |= {p.name: (p, f"{name}: ") for name, one in LEARNERS.items() for p in one.own}
+
+    @wraps(command)
+    def gathered(*args: Any, **options: Any) -> Any:
+        given = {name: options.pop(name) for name in parameters}
+        settings = {name: value for name, value in given.items() if value not in (None, False)}
+        return command(*args, settings=settings, **options)
+
+    return together(
+        *(
+            click.option(
+                f"--{name.replace('_', '-')}",
+                is_flag=p.default is False,
+                metavar=None if p.default is False else "X",
+                help=f"{owner}{p.help}" + ("." if p.default is False else f" ({p.default:g})."),
+            )
+            for name, (p, owner) in parameters.items()
+        )
+    )(gathered)
+
+
+def output_path(context: click.Context, option: click.Parameter, given: str | None) -> Path | None:
+    """Fails before the work is done, not after."""
+    if given is None:
+        return None
+    with inside(given):
+        if Path(given).is_dir():
+            raise InputError("this is a folder, not a file")
+        if not Path(given).parent.is_dir():
+            raise InputError("its folder does not exist")
+    return Path(given)
+
+
+def clear_progress() -> None:
+    if sys.stderr.isatty():
+        click.echo("\r\x1b[K", nl=False, err=True, color=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[None]:
+    """Shows long work on standard error, on a terminal only."""
+    due = monotonic() + 0.4
+
+    def show(stage: str, fraction: float | None) -> None:
+        nonlocal due
+        if sys.stderr.isatty() and (monotonic() > due or stage == "compiling"):
+            due = monotonic() + 0.1
+            bar = (
+                "..." if fraction is None else f" [{'#' * int(30 * fraction):-<30}] {fraction:.0%}"
+            )
+            clear_progress()
+            click.echo(stage + bar, nl=False, err=True)
+
+    try:
+        with listening(show):
+            yield
+    finally:
+        clear_progress()

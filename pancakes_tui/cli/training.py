@@ -1,0 +1,176 @@
+"""`train`."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from pancakes_tui.cli import data, options
+from pancakes_tui.cli.printing import aligned, headline, say, values_text
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.learning.driver import Episodes
+from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.learning.run import Run
+from pancakes_tui.engine.learning.training import Training, Trials, replay
+from pancakes_tui.engine.policies import tied_best
+from pancakes_tui.game.charts import Chart, Series, draw
+from pancakes_tui.game.comparison import Entrant, Result, optimum_of
+from pancakes_tui.game.notation import counted, number
+from pancakes_tui.world.answers import read_policy
+from pancakes_tui.world.files import write_atomically
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.own_agent import load_learner
+from pancakes_tui.world.recorded import read_episodes
+
+
+@click.command("train")
+@click.option("--agent", default="q-learning", help=f"{', '.join(LEARNERS)}, or FILE.py:Class.")
+@click.option("--episodes", type=options.COUNT, help="For each run (500).")
+@click.option("--steps", type=options.COUNT, help="Stop each run after this many steps.")
+@click.option("--runs", type=options.POSITIVE, default=1, help="Repeat with fresh random numbers.")
+@options.learner_options
+@click.option("--policy", help="For prediction, the policy to evaluate (random).")
+@click.option("--replay", "recording", metavar="FILE", help="Learn from recorded episodes.")
+@click.option(
+    "--save-q", metavar="FILE", callback=options.output_path, help="Save the first run's table."
+)
+@click.option(
+    "--plot", metavar="FILE", callback=options.output_path, help="Draw the learning curves."
+)
+@options.seed_option
+@options.takes_level
+@options.formats
+def train_command(
+    level: Level,
+    agent: str,
+    episodes: int | None,
+    steps: int | None,
+    runs: int,
+    settings: dict[str, Any],
+    policy: str | None,
+    recording: str | None,
+    save_q: Path | None,
+    plot: Path | None,
+    seed: int,
+    form: str,
+) -> None:
+    """Run a learner and measure it against the exact answer."""
+    if plot:
+        from pancakes_tui.cli import figures
+
+        figures.check_format(plot)
+    mdp, entrant = level.mdp(), Entrant(load_learner(agent), settings)
+    target = None if policy is None else read_policy(level, policy)
+    if recording is None:
+        result = entrant.compete(mdp, runs, episodes, seed, steps, target)
+    elif episodes is not None or steps is not None or runs > 1:
+        raise InputError(
+            "--replay learns from the file once; it takes no --episodes, --steps or --runs"
+        )
+    else:
+        run = Run(mdp, entrant.learner, settings, seed, policy=target)
+        done = replay(run, read_episodes(level, Path(recording)))
+        log = Episodes(done.returns, done.steps, done.cut)
+        result = Result(entrant, Trials(done, [log], np.array([done.greedy_value])))
+
+    first, logs = result.trials.first, result.trials.logs
+    if save_q:
+        slices = enumerate(first.q.reshape(-1, mdp.n_states, mdp.n_actions))
+        rows = (row for time, q in slices for row in data.q_rows(mdp, time, q))
+        write_atomically(save_q, data.csv_text(data.q_header(mdp), rows))
+    goal = _goal(result) if plot or form == "text" else np.nan
+    if plot:
+        figures.save(figures.learning_figure(level, result, goal), plot)
+
+    if form == "json":
+        data.print_json(
+            mdp,
+            returns=[log.returns.tolist() for log in logs],
+            steps=[log.steps.tolist() for log in logs],
+            cut=[int(log.cut.sum()) for log in logs],
+            greedy_value=data.numbers(result.trials.greedy_values),
+            v=data.numbers(first.v, np.tile(mdp.exists, mdp.horizon or 1)),
+            q=data.q_numbers(mdp, first.q),
+        )
+    elif form == "csv":
+        records = (
+            (run, episode, total, length, str(cut).lower())
+            for run, log in enumerate(logs)
+            for episode, (total, length, cut) in enumerate(
+                zip(*(a.tolist() for a in log), strict=True)
+            )
+        )
+        data.print_csv(["run", "episode", "return", "steps", "cut"], records)
+    else:
+        size = f"{counted(runs, 'run')} of {counted(len(first.returns), 'episode')}"
+        body = _tried(level, first) if recording else _curve(result, goal)
+        say(
+            headline(level),
+            f"{entrant.label}: {size}",
+            "",
+            *body,
+            "",
+            *_summary(level, result, goal),
+        )
+
+
+def _goal(result: Result) -> float:
+    """The exact value that the learner should come to."""
+    first = result.trials.first
+    if first.run.learner.predicts:
+        return first.greedy_value
+    optimum = optimum_of(first.run.mdp)
+    return np.nan if optimum is None else optimum.start_value
+
+
+def _curve(result: Result, goal: float) -> list[str]:
+    width = min(shutil.get_terminal_size().columns, 100)
+    band = result.band(width)
+    chart = Chart([Series(band.episode, band.mean)], "episode", goal)
+    return ["Return per episode", *(line.plain.rstrip() for line in draw(chart, width, 11))]
+
+
+def _tried(level: Level, training: Training) -> list[str]:
+    """The entries that a replay has updated."""
+    mdp, predicts = level.mdp(), training.run.learner.predicts
+    table, visits = training.run.q, training.visits
+    lines = [["time" * bool(mdp.horizon), "state", *(["", "V"] if predicts else ["action", "Q"])]]
+    for row, action in np.argwhere(visits.sum(axis=1, keepdims=True) if predicts else visits)[:500]:
+        time, state = divmod(row, mdp.n_states)
+        name = "" if predicts else mdp.actions[action]
+        lines.append(
+            [str(time) * bool(mdp.horizon), mdp.name(state), name, number(table[row, action], 6)]
+        )
+    return aligned(lines, left=(1, 2))
+
+
+def _summary(level: Level, result: Result, goal: float) -> list[str]:
+    mdp, first, runs = level.mdp(), result.trials.first, len(result.trials.logs)
+    v, q = first.v[: mdp.n_states], first.q[: mdp.n_states]
+    rows = [
+        ["Return, last fifth of the episodes", number(result.late_mean())],
+        ["Steps, last fifth of the episodes", number(result.late_mean("steps"))],
+        ["Episodes cut by the step cap", f"{result.cut:,}"],
+    ]
+    if first.run.learner.predicts:
+        rows += [
+            ["V at the start", number(float(mdp.start @ v), 4)],
+            ["Exact value", number(goal, 4)],
+        ]
+        return [*values_text(level, "V", v, q), "", *aligned(rows, left=(0,))]
+    rows.append(["Optimal value", "none" if np.isnan(goal) else number(goal, 4)])
+    if np.isnan(q).any():
+        return aligned(rows, left=(0,))
+    rows.append(
+        ["Greedy policy's value" + ", median" * (runs > 1), number(result.median_greedy, 4)]
+    )
+    if runs > 1:
+        rows.append(["Greedy policies that never end", f"{result.never_ends:.0%}"])
+    title = "max Q" + ", first run" * (runs > 1)
+    return [
+        *values_text(level, title, v, q, tied_best(q, mdp.offered)),
+        "",
+        *aligned(rows, left=(0,)),
+    ]

@@ -1,0 +1,146 @@
+"""Puts the parts together, and accepts an answer only with a proof of its accuracy."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.fast.greedy import greedy
+from pancakes_tui.engine.fast.links import Survey, survey
+from pancakes_tui.engine.fast.mixing import settle_by_mixing
+from pancakes_tui.engine.fast.ordering import UNRANKED, Ranking, rank_states
+from pancakes_tui.engine.fast.wave import settle
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.policy_iteration import policy_iteration
+from pancakes_tui.engine.progress import report
+from pancakes_tui.engine.undiscounted import pose
+from pancakes_tui.engine.values import Solution
+
+ACCURACY = 1e-6
+# Backups per state after which policy iteration is likely to be quicker.
+PATIENCE = 3000
+WARM_UP = 300
+
+
+def solve_large(mdp: MDP) -> Solution:
+    if mdp.gamma < 1 and not mdp.ends.any():
+        steps = 1 / (1 - mdp.gamma)
+        v = settle_by_mixing(mdp, ACCURACY / steps)
+        if v is not None and (solution := _proven(mdp, v, steps, steps)):
+            return solution
+    report("ordering the states")
+    found = survey(mdp)
+    if np.isfinite(_most_steps(mdp, found)) and (solution := _by_wave(mdp, found)):
+        return solution
+
+    # Dead ends, free loops or extreme numbers: analyse first, and let an exact method finish.
+    problem = pose(mdp)
+    choices = problem.choices
+    safe = _restricted(mdp, choices.allowed)
+    found = survey(safe)
+    ranking = rank_states(found, -np.inf)
+    start = np.where(choices.may_rest, 0, _pessimistic(safe, found, ranking))
+    if found.is_certain:
+        start = np.maximum(start, ranking.estimate)
+    provable = np.isfinite(steps := _most_steps(safe, found))
+    tolerance = ACCURACY / steps / 2 if provable else 1e-12
+    v = _swept(safe, found, ranking, start, tolerance, PATIENCE if provable else WARM_UP)
+    if solution := _proven(mdp, v + problem.infinite, steps, _discounted_steps(mdp)):
+        return solution
+    policy = choices.mended(choices.improved(choices.cautious, v, np.abs(v)), choices.cautious)
+    return problem.solution(*policy_iteration(choices, policy))
+
+
+def _discounted_steps(mdp: MDP) -> float:
+    return 1 / (1 - mdp.gamma) if mdp.gamma < 1 else np.inf
+
+
+def _most_steps(mdp: MDP, found: Survey) -> float:
+    """A bound on a good policy's expected (discounted) steps, for each unit of max(1, |v|).
+
+    The error of v is at most its residual times the steps. If every step but the last costs at
+    least c and the last pays at most k, a policy worth v takes at most 1 + (k − v) / c of them.
+    """
+    if found.least_cost <= 0:
+        return _discounted_steps(mdp)
+    return min(_discounted_steps(mdp), 1 + (max(found.best_ending, 0) + 1) / found.least_cost)
+
+
+def _proven(mdp: MDP, v: Floats, steps: float, cap: float) -> Solution | None:
+    """The solution, if the residual of `v` proves it accurate. `cap` bounds the steps outright."""
+    if not np.isfinite(steps):
+        return None
+    q, policy, residual = greedy(mdp, v)
+    if not residual * steps <= 0.95 * ACCURACY:
+        return None
+    size = np.maximum(1, np.abs(v), where=np.isfinite(v), out=np.ones(len(v)))
+    error = residual * np.minimum(steps * size, cap)
+    return Solution(mdp, v[None], chosen=policy, error=error).with_q(q)
+
+
+def _by_wave(mdp: MDP, found: Survey) -> Solution | None:
+    steps, cap = _most_steps(mdp, found), _discounted_steps(mdp)
+    tolerance = 0.9 * ACCURACY / steps
+    floor = _far_from_any_goal(mdp, found) + tolerance / 100 if mdp.gamma < 1 else -np.inf
+    ranking = rank_states(found, floor)
+    start = np.where(mdp.has_actions, _pessimistic(mdp, found, ranking), 0)
+    if mdp.gamma == 1:
+        cut_off = mdp.has_actions & (ranking.rank == UNRANKED)
+        if _can_fall_into(found, cut_off):
+            return None
+        start[cut_off] = -np.inf
+    if found.is_certain:
+        start = np.where(ranking.rank == UNRANKED, start, ranking.estimate)
+        if solution := _proven(mdp, start, steps, cap):
+            return solution
+    return _proven(mdp, _swept(mdp, found, ranking, start, tolerance, PATIENCE), steps, cap)
+
+
+def _far_from_any_goal(mdp: MDP, found: Survey) -> float:
+    """At γ < 1, a state's value if it has nothing to head for.
+
+    No value is below the least `assured`. With chance in play the usual one is a better guess, as
+    the sweeps would otherwise climb to it everywhere, by a factor of γ at a time.
+    """
+    assured = found.assured[mdp.has_actions]
+    if found.is_certain:
+        return float(assured.min())
+    return float(np.median(assured[:: 1 + len(assured) // 1000]))
+
+
+def _pessimistic(mdp: MDP, found: Survey, ranking: Ranking) -> float:
+    """A start that is too low. Sweeps correct that at once, but too high only step by step."""
+    if mdp.gamma < 1:
+        return _far_from_any_goal(mdp, found)
+    return 4 * float(ranking.estimate[ranking.order].min(initial=0))
+
+
+def _can_fall_into(found: Survey, states: Bools) -> bool:
+    if not states.any():
+        return False
+    sources = found.links.source[np.repeat(states, np.diff(found.links.first))]
+    return not states[sources].all()
+
+
+def _swept(
+    mdp: MDP, found: Survey, ranking: Ranking, start: Floats, tolerance: float, most: float
+) -> Floats:
+    rest = np.flatnonzero(mdp.has_actions & (ranking.rank == UNRANKED) & np.isfinite(start))
+    order = np.concatenate([ranking.order, rest], dtype=np.int32)
+    start = np.where(mdp.has_actions, start, 0)
+    return (
+        settle(mdp, found.links, order, ranking.parent, start, tolerance, most)
+        if len(order)
+        else start
+    )
+
+
+def _restricted(mdp: MDP, allowed: Bools) -> MDP:
+    """The MDP with only these actions."""
+    counts = np.diff(mdp.offsets)
+    kept = np.repeat(allowed.ravel(), counts)
+    offsets = np.concatenate([[0], np.cumsum(counts * allowed.ravel())]).astype(np.int32)
+    arrays = {
+        name: getattr(mdp, name)[kept] for name in ("probability", "next_state", "reward", "ends")
+    }
+    return replace(mdp, offsets=offsets, reward_sd=np.zeros(0), **arrays)

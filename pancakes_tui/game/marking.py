@@ -1,0 +1,79 @@
+"""Marks a policy, a Q-table or a table of V against the exact answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.evaluation import evaluate, start_value
+from pancakes_tui.engine.values import Solution, Values
+
+ACCURACY = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyMarks:
+    start_value: float
+    regret: float
+    wrong: Bools  # by row: no best action is chosen
+    risky: Bools  # by row: a best action is chosen, but not always
+
+    @property
+    def optimal(self) -> bool:
+        return self.regret == 0
+
+
+def shortfall(best: float, achieved: float) -> float:
+    """0 if the two agree to the solver's accuracy; ∞ if `achieved` is undefined."""
+    if achieved == best or best == -np.inf:
+        return 0.0
+    gap = best - achieved if np.isfinite(achieved) else np.inf
+    return 0.0 if gap <= ACCURACY * max(1, abs(best)) else gap
+
+
+def by_row(solution: Solution, field: str) -> np.ndarray:
+    times = range(solution.mdp.horizon or 1)
+    return np.concatenate([getattr(solution.at(time), field) for time in times])
+
+
+def _stretched(table: np.ndarray, rows: int) -> np.ndarray:
+    """A table that ignores time, repeated for each time step."""
+    return np.concatenate([table] * (rows // len(table)))
+
+
+def mark_policy(solution: Solution, policy: Floats, value: float | None = None) -> PolicyMarks:
+    """`value` is the policy's start value, if it is already known."""
+    best = by_row(solution, "best")
+    chosen = _stretched(policy > 0, len(best))
+    wrong = chosen.any(axis=1) & ~(chosen & best).any(axis=1)
+    achieved = start_value(solution.mdp, policy) if value is None else value
+    regret = shortfall(solution.start_value, achieved)
+    return PolicyMarks(achieved, regret, wrong, (chosen & ~best).any(axis=1) & ~wrong)
+
+
+def circling(solution: Solution, policy: Floats) -> Bools:
+    """The states where a policy of best actions still falls short, because it never ends."""
+    achieved: Values = evaluate(solution.mdp, policy)
+    with np.errstate(invalid="ignore"):
+        enough = achieved.v >= solution.v - ACCURACY * np.maximum(1, np.abs(solution.v))
+    short: Bools = solution.mdp.has_actions & ~enough
+    return short
+
+
+def differences(given: Floats, truth: Floats) -> Floats:
+    """|given − truth|, with 0 where nothing is given or both are the same infinity."""
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isnan(given) | (given == truth), 0, np.abs(given - truth))
+
+
+def q_errors(solution: Solution, q: Floats) -> Floats:
+    """By row and action. A table that ignores time is compared with time 0."""
+    truth = solution.q if len(q) == solution.mdp.n_states else by_row(solution, "q")
+    return np.where(_stretched(solution.mdp.offered, len(q)), differences(q, truth), 0)
+
+
+def mark_values(solution: Solution, v: Floats, rounding: Floats) -> tuple[Floats, Bools]:
+    """The true values by row, and where `v` is not a rounding of them."""
+    truth = solution.v if len(v) == solution.mdp.n_states else by_row(solution, "v")
+    slack = rounding + ACCURACY * np.maximum(1, np.nan_to_num(np.abs(truth), posinf=0))
+    return truth, (differences(v, truth) > slack) & ~np.isnan(truth)

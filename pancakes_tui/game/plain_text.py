@@ -1,0 +1,27 @@
+"""`--ascii`: stand-ins of the same width for every character that we draw."""
+
+import unicodedata
+from functools import cache
+
+from rich.cells import cell_len
+
+_LOOKALIKES = {
+    "^": "↑▴▲", ">": "→▸▶›❯", "v": "↓▾▼", "<": "←◂◀‹", "/": "↗↙", "\\": "↘↖",
+    "-": "─━╌−–—▁▔", "|": "│┃▏▎▊▌▐", "+": "╭╮╰╯┌┐└┘┏┓┗┛├┤┬┴┼╔╗╚╝", "#": "█▀▄▂▃▅▆▇▉▋▍",
+    "*": "★●•✓✦", ".": "·…☆░○", "x": "×✗", "'": "′’", "=": "≈═", "!": "◆",
+    "g": "γ", "a": "α", "e": "ε", "l": "λ", "d": "δ", "p": "π", "S": "Σ", "D": "Δ", "~": "±",
+}  # fmt: skip
+_STAND_INS = {sign: plain for plain, signs in _LOOKALIKES.items() for sign in signs}
+_STAND_INS |= {"🤖": "@", "🥞": "P", "🍄": "M", "🧱": "#", "∞": "I", "\u2800": " "}
+
+
+@cache
+def _stand_in(character: str) -> str:
+    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    is_braille = "\u2800" < character <= "\u28ff"
+    plain = _STAND_INS.get(character) or ("*" if is_braille else bare or "?")
+    return plain.ljust(cell_len(character))[: cell_len(character)]
+
+
+def to_ascii(text: str) -> str:
+    return text if text.isascii() else "".join(c if c.isascii() else _stand_in(c) for c in text)

@@ -1,0 +1,142 @@
+"""Any level as a Gymnasium environment: `gymnasium.make("pancakes_tui.gym:Pancakes-v0")`."""
+
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from pancakes_tui.engine.errors import InputError, missing_extra
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.loading import load_level
+
+try:
+    import gymnasium
+    from gymnasium.envs.registration import WrapperSpec
+    from gymnasium.wrappers import TimeLimit
+except ImportError:
+    raise ImportError(missing_extra("gym", "gymnasium")) from None
+
+Outcomes = list[tuple[float, int, float, bool]]
+
+
+class PancakesEnv(gymnasium.Env[Any, Any]):
+    """With a horizon, the observation is `t * states + state`."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        level: str | PathLike[str] | Level = "pancakes",
+        render_mode: str | None = None,
+        **overrides: Any,
+    ) -> None:
+        if render_mode not in (None, "ansi"):
+            raise InputError(f"render_mode must be None or 'ansi', not {render_mode!r}")
+        if isinstance(level, Level):
+            self.level = level.overridden(**overrides)
+        else:
+            self.level = load_level(level, **overrides)
+        self.mdp = mdp = self.level.mdp()
+        self.render_mode = render_mode
+        # With a horizon, one more slice holds the observations at which time is up.
+        self._observations = mdp.n_states * ((mdp.horizon or 0) + 1)
+        self.observation_space = gymnasium.spaces.Discrete(self._observations)
+        self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)
+        self.s = int(mdp.table.starts[0])
+        if isinstance(self.level, GridLevel):
+            self.nrow, self.ncol = self.level.height, self.level.width
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.s = self.mdp.reset(self.np_random)
+        return self.s, self._info(1.0)
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        if not 0 <= action < self.mdp.n_actions:
+            raise InputError(f"actions are 0 to {self.mdp.n_actions - 1}, not {action}")
+        if (pair := self._pair(self.s, int(action))) is None:
+            return self.s, 0.0, True, False, self._info(1.0)
+        drawn = self.mdp.step(*pair, self.np_random)
+        self.s, ends = self._after(self.s, drawn.next_state, drawn.ends)
+        outcome = self.mdp.offsets[pair[0] * self.mdp.n_actions + pair[1]] + drawn.branch
+        return self.s, drawn.reward, ends, False, self._info(float(self.mdp.probability[outcome]))
+
+    def _pair(self, observation: int, action: int) -> tuple[int, int] | None:
+        """The state, and the action that is really taken; None once the episode is over."""
+        time, state = divmod(observation, self.mdp.n_states)
+        if time == self.mdp.horizon or not self.mdp.has_actions[state]:
+            return None
+        offered = self.mdp.offered[state]
+        return state, action if offered[action] else int(offered.argmax())
+
+    def _after(self, observation: int, next_state: int, ends: bool) -> tuple[int, bool]:
+        time = observation // self.mdp.n_states + 1 if self.mdp.horizon else 0
+        return time * self.mdp.n_states + next_state, ends or time == self.mdp.horizon
+
+    def _info(self, chance: float) -> dict[str, Any]:
+        mask = self.mdp.offered[self.s % self.mdp.n_states].astype(np.int8)
+        return {"prob": chance, "action_mask": mask}
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, Outcomes]]:
+        """`P[s][a]` lists (probability, next observation, mean reward, terminated)."""
+
+        def outcomes(observation: int, action: int) -> Outcomes:
+            if (pair := self._pair(observation, action)) is None:
+                return [(1.0, observation, 0.0, True)]
+            found = [
+                (o, *self._after(observation, o.next_state, o.ends))
+                for o in self.mdp.outcomes(*pair)
+            ]
+            return [(o.probability, after, o.reward, ends) for o, after, ends in found]
+
+        actions = range(self.mdp.n_actions)
+        return {s: {a: outcomes(s, a) for a in actions} for s in range(self._observations)}
+
+    @property
+    def initial_state_distrib(self) -> Any:
+        return np.pad(self.mdp.start, (0, self._observations - self.mdp.n_states))
+
+    @property
+    def desc(self) -> Any:
+        """The map, as in FrozenLake."""
+        if not isinstance(self.level, GridLevel):
+            raise AttributeError("this level is a table, and has no map")
+        return np.array([[symbol.encode() for symbol in row] for row in self.level.map])
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        state = self.s % self.mdp.n_states
+        if not isinstance(self.level, GridLevel):
+            return f"{self.mdp.name(state)}\n"
+        cells = [list(row) for row in self.level.map]
+        row, column = self.level.row_column(state)
+        cells[row][column] = "@"
+        return "".join(" ".join(row) + "\n" for row in cells)
+
+
+class _Default(int):
+    """A time limit that the caller of `make` did not choose."""
+
+
+def fit_time_limit(env: Any) -> Any:
+    """No limit under a horizon; else 100 steps for each 50 states, as on the two frozen lakes."""
+    if not (
+        isinstance(env, TimeLimit) and env.spec and isinstance(env.spec.max_episode_steps, _Default)
+    ):
+        return env
+    mdp = env.get_wrapper_attr("mdp")
+    return env.env if mdp.horizon else TimeLimit(env.env, 100 * -(-mdp.n_states // 50))
+
+
+gymnasium.register(
+    "Pancakes-v0",
+    entry_point="pancakes_tui.gym:PancakesEnv",
+    max_episode_steps=_Default(100),
+    additional_wrappers=(WrapperSpec("FitTimeLimit", "pancakes_tui.gym:fit_time_limit", {}),),
+)

@@ -1,0 +1,56 @@
+"""The fast solver on models large enough for `solve` to choose it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from benchmarks.models import Case
+from pancakes_tui import evaluate, solve
+from pancakes_tui.engine.solving import EXACT_UP_TO
+from pancakes_tui.world.tiles import Tile
+
+FIELD = Case("field", 101, 0.2, 1).level()
+MODELS = {
+    str(case): case.mdp
+    for case in (
+        Case("field", 101, 0, 0.9),
+        Case("field", 101, 0.2, 0.999),
+        Case("field", 101, 0.2, 1),
+        Case("maze", 101, 0.2, 0.99),
+        Case("maze", 101, 0, 1),
+        Case("goals", 101, 0.2, 0.9),
+        Case("wind", 101, 0.2, 1),
+        Case("memory", 13, 0.2, 1),
+        Case("memory", 13, 0, 0.99),
+    )
+} | {
+    "free steps": replace(Case("maze", 101, 0.2, 1).level(), step_reward=0).mdp,
+    "huge rewards": replace(
+        FIELD, tiles={**FIELD.tiles, "P": Tile(reward=1e9, terminal=True)}, gamma=0.9
+    ).mdp,
+    "no ending": replace(
+        FIELD, gamma=0.95, tiles={**FIELD.tiles, "P": Tile(reward=5), "M": Tile(reward=-2)}
+    ).mdp,
+}
+
+
+@pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
+def test_it_agrees_with_exact_policy_iteration(make):
+    model = make()
+    assert model.n_states > EXACT_UP_TO
+    fast = solve(model)
+    exact = solve(model, "policy-iteration", initial_policy=fast.policy)
+    assert_allclose(fast.v, exact.v, atol=1e-6, rtol=1e-6)
+    assert_allclose(fast.q, exact.q, atol=1e-6, rtol=1e-6)
+    assert_allclose(evaluate(model, fast.policy).v, exact.v, atol=2e-6, rtol=2e-6)
+    assert fast.best[np.arange(model.n_states), exact.policy][model.has_actions].all()
+
+
+def test_a_random_mdp_agrees_with_plain_sweeps():
+    model = Case("random", 10_001, 0, 0.9).mdp()
+    v = np.zeros(model.n_states)
+    for _ in range(200):
+        v = (model.r + 0.9 * (model.matrix @ v).reshape(-1, 4)).max(axis=1)
+    assert_allclose(solve(model).v, v, atol=1e-6)

@@ -1,0 +1,135 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+from pancakes_tui import PancakesError, load_level
+from pancakes_tui.world.files import write_atomically
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.loading import read_level, shipped_levels
+from pancakes_tui.world.parsing import parse_level
+from pancakes_tui.world.saving import level_text
+from pancakes_tui.world.tiles import Slip, Tile
+from tests.making import levels
+
+CLEAN = 'gamma = 0.5\nmap = """\n. # P\nS . M\n"""\n'
+SP = 'map = "SP"\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\n\n\t  ").replace("P", "P  "),
+        CLEAN.lower(),
+        CLEAN.replace("gamma", "Gamma"),
+        CLEAN.replace("#", "🧱\ufe0f")
+        .replace("P", "🥞\ufe0f")
+        .replace("S", "🤖")
+        .replace("M", "🍄"),
+    ],
+)
+def test_files_as_people_save_them(write, text):
+    assert load_level(write("x.toml", text)) == GridLevel(name="x", gamma=0.5, map=(".#P", "S.M"))
+
+
+def test_a_text_file_is_a_bare_map(write):
+    assert load_level(write("Mine.TXT", "S.P\n")) == GridLevel(name="Mine", map=("S.P",))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('map = """\nS . P\n. .\n"""', "line 3, map row 2: 2 cells, but the first row has 3"),
+        ('map = "S?P"', "line 1, map row 1: column 2: unknown tile '?'"),
+        ('map = "..P"', "there is no start"),
+        ('map = ""', "map: it is empty"),
+        ("gamma = 1", "needs its map"),
+        ("map = ", "not valid TOML"),
+        (SP + "gama = 1", "unknown key 'gama'; did you mean 'gamma'?"),
+        (SP + "[tiles.P]\nrewrd = 1", "tiles.P: unknown key 'rewrd'; did you mean 'reward'?"),
+        (SP + "gamma = 1.5", "gamma: must be from 0 to 1, not 1.5"),
+        (SP + "gamma = nan", "gamma: must be from 0 to 1, not nan"),
+        (SP + 'gamma = "high"', "gamma: expected a number, got text in quotes"),
+        (SP + "horizon = 0", "horizon: must be at least 1"),
+        (SP + "horizon = 99999999", "limit of 50,000,000"),
+        (SP + "step_reward = inf", "step_reward: must be from"),
+        (SP + "slip = { left = 0.6, right = 0.5 }", "slip: the probabilities sum to 1.1"),
+        (SP + "slip = 0.2", "slip: must be a table"),
+        (SP + 'actions = ["nort"]', "did you mean 'north'?"),
+        (SP + 'origin = "top-lft"', "did you mean 'top-left'?"),
+        (SP + "fences = [[0, 5]]", "fences: [0, 5] are not two cells that share a side"),
+        (SP + "format = 2", "format: 2 is newer"),
+        (SP + 'name = "\\u001b[2J"', "name: holds the control character"),
+        (SP + "[tiles.S]\nterminal = true", "tiles.S: a start cannot be terminal"),
+        (SP + "[tiles.P]\nwind = [101, 0]", "tiles.P: wind: must be from -100 to 100"),
+        (SP + "[tiles.ab]", "a tile is one character"),
+        ('map = "SgP"\n[tiles.g]\ngoto = "P"', "the target 'P' cannot be terminal"),
+        ('map = "SgS"\n[tiles.g]\ngoto = "S"', "on the map once, not 2 times"),
+        ('map = "SDP"\n[tiles.D]\nneeds = "D"', "cannot name itself"),
+        ('map = "SDP"\n[tiles.D]\nneeds = "k"\n[tiles.k]\nonce = true', "'k' is not on the map"),
+        (f'map = "S{"k" * 70}"\n[tiles.k]\nonce = true', "limit of 2,097,152 states"),
+        (SP.encode("utf-16"), "not UTF-8"),
+        pytest.param(b" " * (2**24 + 1), "limit of 16 MiB", id="huge"),
+    ],
+)
+def test_a_bad_file_gets_one_message(run, write, content, message):
+    write("bad.toml", content)
+    status, out, err = run("solve bad.toml")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert err.startswith("pancakes-tui: bad.toml: ")
+    assert message in err
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("nowhere.toml", "nowhere.toml: no such file"),
+        (".", "a folder"),
+        ("clif", "did you mean 'cliff'?"),
+    ],
+)
+def test_a_level_that_is_not_there(name, message):
+    with pytest.raises(PancakesError, match=message):
+        load_level(name)
+
+
+@given(levels())
+def test_any_level_survives_saving(level):
+    assert parse_level(level_text(level)) == level
+
+
+GRIDS = [path for path in shipped_levels().values() if "transitions" not in path.read_text("utf-8")]
+
+
+@pytest.mark.parametrize("path", GRIDS, ids=lambda path: path.stem)
+def test_load_edit_save_load(path):
+    level, text = read_level(path)
+    assert level_text(level, text, path.stem) == text
+    tiles = {
+        **level.tiles,
+        '"': Tile(name="a [/] b", reward=2.5),
+        "M": Tile("m", "🍄", -3, terminal=True),
+    }
+    rows = tuple(row + '"' for row in level.map)
+    edited = replace(
+        level, map=rows, tiles=tiles, gamma=0.25, horizon=7, slip=Slip(back=0.5), about='"\n\\'
+    )
+    saved = level_text(edited, f"# mine\n{text}", path.stem)
+    assert parse_level(saved) == edited
+    assert saved.startswith("# mine\n")
+    assert parse_level(level_text(level, saved)) == level
+
+
+def test_a_failed_write_leaves_the_old_file_whole(write, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    path = write("old.toml", CLEAN)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(PancakesError, match="no space left"):
+        write_atomically(path, "new")
+    assert (path.read_text(), list(Path().iterdir())) == (CLEAN, [Path("old.toml")])

@@ -1,0 +1,109 @@
+import csv
+import io
+
+import pytest
+from numpy.testing import assert_allclose
+
+from pancakes_tui import PancakesError, load_level, solve
+from pancakes_tui.world.loading import shipped_levels
+
+CAR = """state,action,next,probability,reward
+cool,slow,cool,1,1
+cool,fast,cool,0.5,2
+cool,fast,warm,0.5,2
+warm,slow,cool,0.5,1
+warm,slow,warm,0.5,1
+warm,fast,overheated,1,-10
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CAR,
+        "\ufeff" + CAR.replace("\n", "\r\n"),
+        CAR.replace(",", ";").replace(".", ","),
+        CAR.replace(",", "\t").replace("0.5", "50%"),
+        CAR.replace(",", ",   ").replace("0.5", "1/2").replace("-", "−"),
+        "The state of my car,,,,\n,,,,\n"
+        + CAR.replace("state,action,next", "State,ACTION,Next state")
+        + ",,,,\n",
+        "".join(",".join(line.split(",")[::-1]) + "\n" for line in CAR.splitlines()),
+    ],
+)
+def test_spreadsheet_forms(write, text):
+    model = load_level(write("car.csv", text), gamma=0.9).mdp()
+    assert model.state_names == ("cool", "warm", "overheated")
+    assert_allclose(solve(model).v, [15.5, 14.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("warm,0.5,2", "warm,0.4,2", "state cool, action fast: probabilities sum to 0.9"),
+        ("fast,warm", "fast,wram", "line 4, next: 'wram' has no rows.*did you mean 'warm'"),
+        ("fast,warm", "fast,Warm", "did you mean 'warm'"),
+        ("0.5,2", "half,2", "line 3, probability: 'half' is not a number"),
+        ("0.5,2", "0,5,2", "line 3: 6 cells under 5 headings"),
+        ("-10", '"-1,000"', "could be a decimal or a number of thousands"),
+        ("reward", "rewrad", "did you mean 'reward'"),
+        ("probability", "odds", "no column 'probability'"),
+        ("warm,fast", ",fast", "line 7, state: the cell is empty"),
+    ],
+)
+def test_bad_tables(write, old, new, message):
+    with pytest.raises(PancakesError, match=f"car.csv: .*{message}"):
+        load_level(write("car.csv", CAR.replace(old, new)))
+
+
+def test_a_terminal_that_looks_like_a_typo_can_be_declared(write):
+    model = load_level(write("car.csv", CAR.replace("overheated", "worm") + "worm\n")).mdp()
+    assert model.has_actions.tolist() == [True, True, False]
+
+
+def test_a_chain_needs_no_actions_or_rewards(write):
+    model = load_level(
+        write("chain.csv", "state,next,probability\na,b,1\nb,a,1/4\nb,b,3/4\n")
+    ).mdp()
+    assert model.matrix.toarray().tolist() == [[0, 1], [0.25, 0.75]]
+
+
+def values(name):
+    model = load_level(name).mdp()
+    return {
+        model.name(state): value
+        for state, value in enumerate(solve(model).v)
+        if model.has_actions[state]
+    }
+
+
+def test_values_from_the_books():
+    assert values("random-walk") == pytest.approx(
+        {name: n / 6 for n, name in enumerate("ABCDE", 1)}
+    )
+    assert [values("gambler")[name] for name in ("25", "50", "75")] == pytest.approx(
+        [0.16, 0.4, 0.64]
+    )
+    assert values("racing-car") == pytest.approx({"cool": 15.5, "warm": 14.5})
+
+
+@pytest.mark.parametrize("name", shipped_levels())
+def test_an_export_has_the_same_values(run, write, name):
+    write("out.csv", run("export", name).out)
+    run("export", name, "-o", "out.toml")
+    for copy in ("out.csv", "out.toml"):
+        assert values(copy) == pytest.approx(values(name), abs=1e-9)
+        assert solve(load_level(copy).mdp()).start_value == pytest.approx(
+            solve(load_level(name).mdp()).start_value
+        )
+
+
+def test_names_that_look_like_formulas_stay_text(run, write):
+    write("odd.csv", "state,action,next,probability\n=1+1,@go,''+x,1\n''+x,-b,-2,1\n")
+    out = run("export odd.csv").out
+    rows = list(csv.reader(io.StringIO(out)))
+    assert [row[:3] for row in rows[1:]] == [["'=1+1", "'@go", "''+x"], ["''+x", "'-b", "-2"]]
+    model = load_level(write("again.csv", out)).mdp()
+    assert (model.state_names, model.actions) == (("=1+1", "'+x", "-2"), ("@go", "-b"))
+    write("q.csv", run("solve odd.csv --csv").out)
+    assert run("check odd.csv q.csv").status == 0
