@@ -134,5 +134,7 @@ def _values(level: Level, solution: Solution, v: Floats, rounding: Floats) -> Ve
         "largest_error": data.numbers(largest),
     }
     remark = f"{given - len(mistakes):,} of {given:,} values are right, to the digits written."
-    drawing = _drawing(level, lambda row: "" if np.isnan(v[row]) else number(v[row], 3), wrong)
+    drawing = _drawing(
+        level, lambda row: "" if np.isnan(v[row]) else number(float(v[row]), 3), wrong
+    )
     return Verdict(not mistakes, wrong, mistakes, results, drawing, [remark])

@@ -1,3 +1,102 @@
+"""`play`, `watch` and `edit`: the commands that open the app."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
 import click
 
-play_command = watch_command = edit_command = click.Command("x")
+from pancakes_tui.cli import options
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.game.document import Document
+from pancakes_tui.game.progress import Progress
+from pancakes_tui.game.session import Method, Session
+from pancakes_tui.world.files import inside
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.loading import CAMPAIGN, find_level, shipped_levels
+
+screen_options = options.together(
+    click.argument("level", required=False),
+    options.override_options,
+    click.option("--seed", type=options.COUNT, help="The same seed gives the same luck."),
+    options.ascii_option,
+)
+
+
+@click.command("play")
+@screen_options
+def play_command(level: str | None, seed: int | None, plain: bool, **overrides: Any) -> int:
+    """Play a level. This is the default command."""
+    return _launch(_session(level, overrides, seed), "Play", plain)
+
+
+@click.command("watch")
+@click.option("--agent", default="value-iteration", help="A planner, a learner or FILE.py:Class.")
+@click.option("--policy", default="random", help="For evaluation and prediction.")
+@options.learner_options
+@screen_options
+def watch_command(
+    level: str | None,
+    agent: str,
+    policy: str,
+    settings: dict[str, Any],
+    seed: int | None,
+    plain: bool,
+    **overrides: Any,
+) -> int:
+    """Watch a planner or a learner at work."""
+    from pancakes_tui.game.methods import Algorithm
+
+    session = _session(level, overrides, seed)
+    Algorithm(agent).settings(settings)
+    session.method = Method(agent, settings, policy)
+    return _launch(session, "Watch", plain)
+
+
+@click.command("edit")
+@click.argument("file")
+@options.ascii_option
+def edit_command(file: str, plain: bool) -> int:
+    """Open the editor on a new or existing level."""
+    path = Path(file)
+    with inside(file):
+        is_new = not path.exists() and file.lower() not in shipped_levels()
+    if is_new and path.suffix.lower() not in ("", ".toml", ".txt"):
+        raise InputError(f"{file}: the name of a new level must end in .toml")
+    if is_new and not path.suffix:
+        path = path.with_suffix(".toml")
+        file, is_new = str(path), not path.exists()
+    document = Document.blank(path) if is_new else Document.open(find_level(file))
+    if not isinstance(document.level, GridLevel):
+        raise InputError(
+            f"{file}: the editor paints grids only; a table reloads when its file changes"
+        )
+    return _launch(Session(document), "Edit", plain)
+
+
+def _session(level: str | None, overrides: dict[str, Any], seed: int | None) -> Session:
+    if level is None:
+        shipped = shipped_levels()
+        path = shipped.get(Progress().saved.level, shipped[CAMPAIGN[0]])
+    else:
+        path = find_level(level)
+    document = Document.open(path)
+    with inside(document.shipped_name or path):
+        session = Session(document, overrides, seed)
+        session.level.mdp()
+    return session
+
+
+def _launch(session: Session, mode: str, plain: bool) -> int:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("the game needs a terminal; for scripts, see pancakes-tui --help")
+    from pancakes_tui.ui.app import launch
+    from pancakes_tui.ui.background import is_anything_running
+
+    status = launch(session, mode, plain)
+    if is_anything_running():
+        # A compiler or a factorisation cannot be interrupted, and nobody needs its result.
+        sys.stdout.flush()
+        os._exit(status)
+    return status

@@ -73,6 +73,12 @@ def induct(table: Table, policy: Floats, states: Ints, v: Floats, time: int, cou
     return time - count
 
 
+def action_values(mdp: MDP, v: Floats, state: int) -> Floats:
+    """One state's row of `mdp.lookahead(v)`."""
+    offered = enumerate(mdp.offered[state])
+    return np.array([action_value(mdp.table, v, state, a) if ok else -np.inf for a, ok in offered])
+
+
 def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats:
     """V after `count` sweeps from zero, as a single row.
 

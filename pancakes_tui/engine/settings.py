@@ -7,6 +7,7 @@ from typing import Any
 from pancakes_tui.engine.errors import InputError, unknown
 
 Settings = Mapping[str, Any]
+WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Parameter:
     def checked(self, value: Any) -> bool | int | float:
         kind = type(self.default)
         try:
-            number = float(value)
+            number = float(WORDS.get(str(value).lower(), value))
         except (TypeError, ValueError):
             number = float("nan")
         if not self.low <= number <= self.high or kind(number) != number:

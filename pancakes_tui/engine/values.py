@@ -31,7 +31,16 @@ class Values:
                 f"time runs from 0 to {last}" if last >= 0 else "these values have no time steps"
             )
             raise InputError(f"no time step {time}: {reason}")
-        return self if time == self.time else replace(self, time=time)
+        if time != self.time and time not in self._recent:
+            if len(self._recent) > 3:
+                self._recent.clear()
+            self._recent[time] = replace(self, time=time)
+        return self._recent.get(time, self)
+
+    @cached_property
+    def _recent(self) -> dict[int, Self]:
+        """A screen asks for the same time step again and again."""
+        return {}
 
     @cached_property
     def v(self) -> Floats:

@@ -10,6 +10,7 @@ from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.policies import NO_ACTION
 from pancakes_tui.world.directions import ARROWS, MOVES
 from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
 from pancakes_tui.world.parsing import INVISIBLE
 from pancakes_tui.world.sheet import split_rows
 
@@ -72,10 +73,10 @@ def cells_with_choice(level: GridLevel) -> Bools:
     return with_choice
 
 
-def by_state(level: GridLevel, actions: Ints) -> Ints:
+def by_state(level: Level, actions: Ints) -> Ints:
     """Spreads an action for each cell over its states; where not offered, the first that is."""
     offered = level.mdp().offered
-    wanted = np.tile(actions, level.n_states // level.n_cells)
+    wanted = np.resize(actions, len(offered))
     fits = (wanted >= 0) & offered[np.arange(len(wanted)), wanted]
     return np.where(fits, wanted, offered.argmax(axis=1))
 

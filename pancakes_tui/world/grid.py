@@ -47,6 +47,10 @@ class GridLevel(Level):
         return self.width * self.height
 
     @property
+    def n_places(self) -> int:
+        return self.n_cells
+
+    @property
     def north(self) -> int:
         """What a move north adds to y."""
         return 1 if self.origin == "bottom-left" else -1

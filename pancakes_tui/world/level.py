@@ -50,6 +50,11 @@ class Level(ABC):
     @abstractmethod
     def _build(self) -> MDP: ...
 
+    @property
+    def n_places(self) -> int:
+        """How many states a board shows at once: a grid's cells, or all of a table."""
+        return self.mdp().n_states
+
     @abstractmethod
     def find_state(self, word: str) -> int:
         """The state that a user means by this name or number."""

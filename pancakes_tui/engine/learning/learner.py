@@ -37,8 +37,8 @@ CHOOSE = Line("A ← ε-greedy(Q, S)", "{s}: {why} → {a}", "choose")
 MOVE = Line("take A, see R, S′", "R = {r}, S′ = {s2}", "move")
 CHOOSE_NEXT = Line("A′ ← ε-greedy(Q, S′)", "{why2} → {a2}")
 TARGET_SHOWS = "{r} + {gamma}·{ahead} = {target}"
-ERROR = Line("δ ← target − Q(S,A)", "{target} − {before} = {error}")
-UPDATE = Line("Q(S,A) ← Q(S,A) + α δ", "{before} + {alpha}·{error} = {after}", "update")
+ERROR = Line("δ ← target − Q(S,A)", "{target} − {(before)} = {error}")
+UPDATE = Line("Q(S,A) ← Q(S,A) + α δ", "{before} + {alpha}·{(error)} = {after}", "update")
 
 
 class Setup(NamedTuple):

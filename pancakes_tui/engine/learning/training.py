@@ -142,11 +142,14 @@ def train_many(
     check_limit("runs", runs, 100_000)
     first, done, stopped = make_run(0), np.zeros(runs), Event()
     kept: list[Training] = []
+    latest = "training"
 
     def one(index: int) -> tuple[Episodes, float]:
         def note(stage: str, fraction: float | None) -> None:
+            nonlocal latest
             if stopped.is_set():
                 raise InterruptedError
+            latest = stage
             if stage == "training":
                 done[index] = fraction
 
@@ -162,7 +165,7 @@ def train_many(
         futures = [pool.submit(one, index) for index in range(runs)]
         for index, future in enumerate(futures):
             while not wait([future], timeout=0.05).done:
-                report("training", float(done.mean()))
+                report(*((latest, None) if latest == "compiling" else ("training", done.mean())))
             future.result()
             done[index] = 1
             report("training", float(done.mean()))

@@ -51,7 +51,7 @@ LEARNER = Learner(
         MOVE,
         Line("toss for i; j is the other", "i = {detail}"),
         Line("target ← R + γ Qj(S′, argmax Qi)", TARGET_SHOWS),
-        Line("δ ← target − Qi(S,A)", "{target} − {before} = {error}"),
+        Line("δ ← target − Qi(S,A)", "{target} − {(before)} = {error}"),
         UPDATE._replace(code="Qi(S,A) ← Qi(S,A) + α δ"),
     ),
     learn,

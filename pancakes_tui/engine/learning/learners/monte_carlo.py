@@ -76,7 +76,7 @@ def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generat
 
 NOTE = Line("note the step", "{detail} so far")
 RETURNS = Line("at the end, back: G ← R + γ G", "G₀ = {target}", at_end=True)
-FIRST_SHOWS = "S₀: {before} + {alpha}·{error} = {after}"
+FIRST_SHOWS = "S₀: {before} + {alpha}·{(error)} = {after}"
 
 LEARNER = Learner(
     "monte-carlo",

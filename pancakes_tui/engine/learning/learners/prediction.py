@@ -50,7 +50,7 @@ TD = Learner(
         FOLLOW,
         MOVE,
         Line("target ← R + γ V(S′)", TARGET_SHOWS),
-        Line("δ ← target − V(S)", "{target} − {before} = {error}"),
+        Line("δ ← target − V(S)", "{target} − {(before)} = {error}"),
         UPDATE._replace(code="V(S) ← V(S) + α δ"),
     ),
     learn_td,

@@ -63,7 +63,7 @@ LEARNER = Learner(
     "SARSA(λ)",
     (
         *sarsa.TO_THE_ERROR,
-        Line("z(S,A) ← 1;  Q ← Q + α δ z", "{before} + {alpha}·{error} = {after}", "update"),
+        Line("z(S,A) ← 1;  Q ← Q + α δ z", "{before} + {alpha}·{(error)} = {after}", "update"),
         Line("z ← γ λ z", "traces on {detail} pairs"),
     ),
     learn,

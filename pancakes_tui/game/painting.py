@@ -1,0 +1,95 @@
+"""A policy that the player paints: one action for each cell, or for each state of a table."""
+
+from dataclasses import dataclass
+from io import StringIO
+from typing import Self
+
+import numpy as np
+
+from pancakes_tui.engine.arrays import Bools, Floats, Ints
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.evaluation import evaluate
+from pancakes_tui.engine.graph import Graph
+from pancakes_tui.engine.policies import NO_ACTION, evenly, tied_best
+from pancakes_tui.engine.values import Values
+from pancakes_tui.world.arrow_grid import arrows_text, by_state, cells_with_choice
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.sheet import protect, write_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    """Where it is blank, the robot acts at random."""
+
+    actions: Ints
+
+    @classmethod
+    def blank(cls, level: Level) -> Self:
+        return cls(np.full(level.n_places, NO_ACTION, dtype=np.int32))
+
+    @classmethod
+    def of(cls, level: Level, actions: Ints, state: int) -> Self:
+        """From an action for each state, in the slice that holds `state`."""
+        return cls(actions[_slice(level, state)].astype(np.int32))
+
+    @classmethod
+    def random(cls, level: Level, rng: np.random.Generator, state: int) -> Self:
+        offered = level.mdp().offered
+        return cls.of(level, np.argmax(offered * (1 + rng.random(offered.shape)), axis=1), state)
+
+    def with_action(self, state: int, action: int) -> Self:
+        actions = self.actions.copy()
+        actions[state % len(actions)] = action
+        return type(self)(actions)
+
+    def arrows(self, level: Level) -> Bools:
+        """By state and action."""
+        mdp = level.mdp()
+        painted = np.resize(self.actions != NO_ACTION, mdp.n_states)
+        actions = by_state(level, self.actions)
+        marked: Bools = (
+            (actions[:, None] == np.arange(mdp.n_actions)) & painted[:, None] & mdp.offered
+        )
+        return marked
+
+    def policy(self, level: Level) -> Floats:
+        arrows = self.arrows(level)
+        return evenly(np.where(arrows.any(axis=1, keepdims=True), arrows, level.mdp().offered))
+
+    def improved(self, level: Level, state: int, time: int) -> Self:
+        """Greedy in its own values. Among ties, −∞ included, it heads for an ending."""
+        mdp = level.mdp()
+        values: Values = evaluate(mdp, self.policy(level)).at(time)
+        best, arrows = tied_best(values.q, mdp.offered), self.arrows(level)
+        kept = best & arrows
+        greedy = np.where(kept.any(axis=1), kept.argmax(axis=1), best.argmax(axis=1))
+        onward = Graph(mdp).heading(best)
+        is_free = ~kept.any(axis=1) | ~np.isfinite(values.v)
+        return self.of(level, np.where(is_free & (onward != NO_ACTION), onward, greedy), state)
+
+    def text(self, level: Level) -> str:
+        """What `evaluate --policy` reads: a grid of arrows, or for a table a CSV."""
+        mdp = level.mdp()
+        has_choice = (
+            cells_with_choice(level)
+            if isinstance(level, GridLevel)
+            else mdp.offered.sum(axis=1) > 1
+        )
+        if blanks := int((has_choice & (self.actions == NO_ACTION)).sum()):
+            raise InputError(f"fill in the blanks first ({blanks:,} left); i does it for you")
+        if isinstance(level, GridLevel):
+            return arrows_text(level, self.actions)
+        chosen = by_state(level, self.actions)
+        rows = [
+            (mdp.name(s), mdp.actions[chosen[s]]) for s in np.flatnonzero(mdp.has_actions).tolist()
+        ]
+        write_rows(
+            text := StringIO(), ["state", "action"], [list(map(protect, row)) for row in rows]
+        )
+        return text.getvalue()
+
+
+def _slice(level: Level, state: int) -> slice:
+    first = state - state % level.n_places
+    return slice(first, first + level.n_places)

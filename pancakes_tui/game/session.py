@@ -1,0 +1,117 @@
+"""All that outlasts a change of mode."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.values import Solution
+from pancakes_tui.game.document import Document
+from pancakes_tui.game.episode import Episode
+from pancakes_tui.game.history import History
+from pancakes_tui.game.progress import Progress
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+if TYPE_CHECKING:
+    from pancakes_tui.game.painting import Painting
+
+
+@dataclass
+class Method:
+    """The algorithm to watch."""
+
+    name: str = "value-iteration"
+    settings: dict[str, Any] = field(default_factory=dict)
+    policy: str = "random"  # for one that evaluates a policy
+
+
+@dataclass
+class Lineup:
+    """The learners to compare. Each entrant is a name and its settings: `sarsa alpha=0.5`."""
+
+    entrants: tuple[str, ...] = ("q-learning", "sarsa")
+    runs: int = 30
+    episodes: int = 500
+
+
+class Session:
+    def __init__(
+        self, document: Document, overrides: dict[str, Any] | None = None, seed: int | None = None
+    ) -> None:
+        self.progress, self.method, self.lineup = Progress(), Method(), Lineup()
+        self.seed, self.rng = seed or 0, np.random.default_rng(seed)
+        self.view, self.is_challenge = "values", False
+        self.open(document, overrides)
+
+    def open(self, document: Document, overrides: dict[str, Any] | None = None) -> None:
+        self.document = document
+        self.painting: History[Painting] | None = None
+        self.painting_is_saved = True
+        self.override(overrides or {})
+
+    def override(self, overrides: dict[str, Any]) -> None:
+        """Plays the document's level with these changes, which are no edit of it."""
+        self.overrides = {key: value for key, value in overrides.items() if value is not None}
+        self._episode: Episode | None = None
+        self._use(self.document.level.overridden(**self.overrides))
+
+    def edited(self) -> None:
+        """The document's level has changed. A painted policy stays if it still fits."""
+        old, new = self.level, self.document.level
+        assert isinstance(old, GridLevel) and isinstance(new, GridLevel)
+        if (old.width, old.height, old.origin, old.actions) != (
+            new.width,
+            new.height,
+            new.origin,
+            new.actions,
+        ):
+            self.painting, self.painting_is_saved = None, True
+        self.override({})
+
+    def set_gamma(self, gamma: float) -> None:
+        """The episode goes on, with its return discounted anew."""
+        self.overrides["gamma"] = gamma
+        if gamma == self.document.level.gamma:
+            del self.overrides["gamma"]
+        self._use(self.level.overridden(gamma=gamma))
+        if self._episode:
+            self._episode.mdp = self.level.mdp()
+
+    def _use(self, level: Level) -> None:
+        self.level = level
+        self.solution: Solution | None = None
+        self.trouble = ""  # why there is no solution
+
+    @property
+    def episode(self) -> Episode:
+        if self._episode is None:
+            self._episode = Episode(self.level.mdp(), self.rng)
+        return self._episode
+
+    def restart(self, start: int | None = None, time: int = 0) -> None:
+        self._episode = Episode(self.level.mdp(), self.rng, start, time)
+
+    @property
+    def scored_as(self) -> str | None:
+        """The name that stars are kept under; only shipped levels, as shipped, have one."""
+        is_original = not (self.overrides or self.document.is_changed)
+        return self.document.shipped_name if is_original else None
+
+    def fault(self) -> str:
+        """Why the level cannot be played, if it cannot."""
+        try:
+            self.level.mdp()
+        except PancakesError as error:
+            return str(error)
+        return ""
+
+
+def solved(level: Level) -> Solution:
+    """With all that a screen will ask for worked out, so that no key has to wait for it."""
+    from pancakes_tui.engine.solving import solve
+
+    solution = solve(level.mdp())
+    _ = solution.v, solution.best
+    return solution

@@ -1,0 +1,263 @@
+"""The app: it holds the session, switches modes, opens levels and keeps the solver going."""
+
+import gc
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.segment import Segment
+from textual import work
+from textual.app import App, SystemCommand
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.game.document import Document
+from pancakes_tui.game.plain_text import to_ascii
+from pancakes_tui.game.session import Session, solved
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.background import in_background
+from pancakes_tui.ui.modes.mode import Mode
+from pancakes_tui.ui.palette import COLOURS, THEMES
+from pancakes_tui.world.files import inside
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.loading import CAMPAIGN, shipped_levels
+
+if TYPE_CHECKING:
+    from pancakes_tui.ui.saving import Saver
+
+STOPPED = "Solving was stopped. Esc starts it again."
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text), style, control) for text, style, control in segments]
+
+
+class PancakesApp(App[None]):
+    TITLE = "pancakes-tui"
+    CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "normal"), (116, "roomy")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "low"), (20, "middling"), (34, "high")]  # noqa: RUF012
+
+    def __init__(self, session: Session, mode: str = "Play", is_ascii: bool = False) -> None:
+        super().__init__()
+        self.session, self.is_ascii = session, is_ascii
+        self.solving = ""  # how a long solve is going, in words
+        self._ascii_filters = [AsciiFilter()] * is_ascii
+        self._has_warned = False
+        for theme in THEMES:
+            self.register_theme(theme)
+        saved = session.progress.saved.theme
+        self.theme = saved if saved in COLOURS else THEMES[0].name
+        for name in self.available_themes.keys() - COLOURS.keys():
+            self.unregister_theme(name)
+        self.mode = self._make(mode)
+
+    def _make(self, name: str) -> Mode:
+        mode: Mode = getattr(import_module(f"pancakes_tui.ui.modes.{name.lower()}"), name)(
+            self.session
+        )
+        return mode
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii_filters]
+
+    def on_mount(self) -> None:
+        self.push_screen(self.mode)
+        # The first frame goes out before the solver imports SciPy.
+        self.mode.call_after_refresh(self.solve)
+        self.set_interval(1, self.reload_if_touched)
+
+    @cached_property
+    def saver(self) -> "Saver":
+        from pancakes_tui.ui.saving import Saver
+
+        return Saver(self, self.session)
+
+    @work(exclusive=True, group="solve")
+    async def solve(self) -> None:
+        session, level = self.session, self.session.level
+        try:
+            solution, trouble = await in_background(partial(solved, level), self._show_solving), ""
+        except PancakesError as error:
+            solution, trouble = None, str(error)
+        if session.level is level:
+            session.solution, session.trouble, self.solving = solution, trouble, ""
+            self.mode.solution_changed()
+
+    def _show_solving(self, words: str) -> None:
+        self.solving = words
+        self.mode.show_busy(self.mode.busy)
+
+    def stop_or_resume_solving(self) -> None:
+        if self.solving:
+            self.workers.cancel_group(self, "solve")
+            self.solving, self.session.trouble = "", STOPPED
+        elif self.session.trouble == STOPPED:
+            self.session.trouble = ""
+            self.solve()
+        self.mode.draw()
+
+    @property
+    def _is_in_dialog(self) -> bool:
+        return self.screen is not self.mode
+
+    def _switch(self, name: str) -> None:
+        self.workers.cancel_node(self.mode)
+        self.mode = self._make(name)
+        self.switch_screen(self.mode)
+
+    def action_mode(self, name: str) -> None:
+        session = self.session
+        if name == self.mode.NAME or self._is_in_dialog:
+            return
+        if name == "Edit" and not isinstance(session.level, GridLevel):
+            self.mode.complain(
+                "The editor paints grids only. Change a table's file, and it reloads."
+            )
+            return
+        if name != "Edit" and (fault := session.fault()):
+            self.mode.complain(f"Not playable yet. {fault}")
+            return
+        if self.mode.NAME == "Play" and session.episode.moves and not session.episode.is_over:
+            session.episode.was_helped = True
+        if name == "Edit" and session.overrides:
+            session.override({})
+            self.solve()
+        self._switch(name)
+
+    def _install(
+        self, document: Document, mode: str, overrides: dict[str, Any] | None = None
+    ) -> None:
+        self.session.open(document, overrides)
+        if mode == "Edit" and not isinstance(document.level, GridLevel):
+            mode = "Play"
+        self.solve()
+        self._switch(mode)
+        if document.shipped_name:
+            self.session.progress.remember("level", document.shipped_name)
+
+    @work(exclusive=True, group="open")
+    async def _open(self, load: Callable[[], Document], mode: str | None = None) -> None:
+        def built() -> Document:
+            document = load()
+            if (mode or self.mode.NAME) != "Edit" or not isinstance(document.level, GridLevel):
+                with inside(document.path):
+                    document.level.mdp()
+            return document
+
+        self.mode.show_busy("opening…")
+        try:
+            document = await in_background(built, self.mode.show_busy)
+        except PancakesError as error:
+            self.mode.complain(error)
+            return
+        finally:
+            self.mode.show_busy("")
+        if not self._is_in_dialog and await self.saver.may_leave():
+            self._install(document, mode or self.mode.NAME)
+
+    def open_level(self, name: str) -> None:
+        self._open(partial(Document.open, shipped_levels()[name]))
+
+    def next_level(self) -> str | None:
+        following = dict(pairwise(CAMPAIGN))
+        return following.get(self.session.document.shipped_name or "")
+
+    def action_generate(self, kind: str) -> None:
+        from pancakes_tui.world.generating import KINDS, generate
+
+        seed = int(self.session.rng.integers(100_000))
+        width, height = (13, 7) if self.size.width < 116 else (21, 11)
+        self._open(lambda: Document(generate(kind or list(KINDS)[seed % 2], width, height, seed)))
+
+    def action_pick_level(self) -> None:
+        from pancakes_tui.game.catalogue import Entry
+        from pancakes_tui.ui.picker import Picker
+        from pancakes_tui.ui.saving import path_form
+
+        def chosen(choice: Entry | Path | str | None) -> None:
+            if isinstance(choice, Entry | Path):
+                self._open(
+                    partial(Document.open, choice.path if isinstance(choice, Entry) else choice)
+                )
+            elif choice == "Blank level":
+                self._open(Document.blank, "Edit")
+            elif choice == "Open a file…":
+                self.push_screen(path_form("Open a level", ""), chosen)
+            elif choice:
+                self.action_generate(choice.removeprefix("New "))
+
+        self.push_screen(Picker(self.session.progress, self.session.document.path), chosen)
+
+    def reload_if_touched(self) -> None:
+        """A table is edited in another program, so the game follows its file."""
+        document = self.session.document
+        if (
+            not isinstance(document.level, GridLevel)
+            and not self._is_in_dialog
+            and document.was_touched()
+        ):
+            assert document.path
+            self._open(partial(Document.open, document.path))
+
+    def warn_if_not_kept(self) -> None:
+        if not self.session.progress.is_kept and not self._has_warned:
+            self._has_warned = True
+            path = self.session.progress.path
+            self.mode.complain(f"Stars are not being saved: {path} is read-only, or too new.")
+
+    def action_switch_theme(self) -> None:
+        self.theme = next(name for name in COLOURS if name != self.theme)
+        self.session.progress.remember("theme", self.theme)
+        self.mode.draw()
+
+    def action_help(self) -> None:
+        from pancakes_tui.ui.dialogs import Help
+
+        self.push_screen(Help(self.mode.NAME, self.session.level.name, self.session.level.about))
+
+    async def action_quit(self) -> None:
+        self._quit()
+
+    @work(exclusive=True, group="quit")
+    async def _quit(self) -> None:
+        session = self.session
+        if (
+            not (session.document.is_changed or not session.painting_is_saved)
+            or await self.saver.may_leave()
+        ):
+            self.exit()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is not self.mode:
+            return
+        shared = (*keys.EVERYWHERE, *keys.BOARD * hasattr(screen, "board"))
+        for key in (*keys.BY_MODE[self.mode.NAME], *shared):
+            if len(key.actions) in (1, 2):
+                action = list(key.actions.values())[-1]
+                yield SystemCommand(
+                    key.help[0].upper() + key.help[1:],
+                    f"key: {key.shown}",
+                    partial(screen.run_action, action),
+                )
+        for name in keys.MODES:
+            yield SystemCommand(f"Go to {name}", "mode", partial(self.action_mode, name))
+        for name in shipped_levels():
+            yield SystemCommand(
+                f"Open {name}", "level", partial(self.open_level, name), discover=False
+            )
+
+
+def launch(session: Session, mode: str, is_ascii: bool) -> int:
+    app = PancakesApp(session, mode, is_ascii)
+    # What has been imported lives for ever. Leaving it out makes collections too short to notice.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    app.run()
+    return app.return_code or 0

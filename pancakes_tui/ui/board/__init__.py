@@ -1,0 +1,65 @@
+"""The one board of every mode. It draws a `Scene`, as a grid or as a table of states."""
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+
+from pancakes_tui.game.notation import squeezed
+from pancakes_tui.game.scene import Scene
+from pancakes_tui.ui.board.grid import GridPainter
+from pancakes_tui.ui.board.table import TablePainter
+from pancakes_tui.ui.palette import HEAT_STEPS
+from pancakes_tui.ui.panel import Panel
+from pancakes_tui.world.grid import GridLevel
+
+
+class Board(Panel):
+    class Pointed(Message):
+        """The mouse is on a state: hovering, pressing, or dragging with the button down."""
+
+        def __init__(self, state: int, gesture: str) -> None:
+            super().__init__()
+            self.state, self.gesture = state, gesture
+
+    def __init__(self, id: str | None = "board", prefers_overview: bool = False) -> None:
+        super().__init__(id)
+        self.grid, self.table = GridPainter(prefers_overview), TablePainter()
+        self.scene: Scene | None = None
+        self._pointed: int | None = None
+        self._is_held = False
+
+    @property
+    def painter(self) -> GridPainter | TablePainter:
+        return self.grid if self.scene and isinstance(self.scene.level, GridLevel) else self.table
+
+    def draw(self, scene: Scene, title: str) -> None:
+        self.scene, self.grid.is_ascii = scene, getattr(self.app, "is_ascii", False)
+
+        def lines(width: int, height: int) -> list[Strip]:
+            return self.painter.lines(scene, self.palette, width, height)
+
+        self.show(lines, title, legend(scene))
+
+    def _point(self, event: events.MouseEvent, gesture: str) -> None:
+        offset = event.get_content_offset(self)
+        state = None if offset is None or self.scene is None else self.painter.state_at(*offset)
+        if state is not None and (state != self._pointed or gesture == "press"):
+            self.post_message(self.Pointed(state, gesture))
+        self._pointed = state
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        self._is_held &= event.button == 1
+        self._point(event, "drag" if self._is_held else "hover")
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._is_held = event.button == 1
+        self._point(event, "press" if self._is_held else "hover")
+
+
+def legend(scene: Scene) -> Text:
+    if scene.picture is None or scene.layout not in ("values", "q"):
+        return Text()
+    low, high = scene.picture.span
+    ramp = [("█", f"heat{step}") for step in range(0, HEAT_STEPS, 7)]
+    return Text.assemble(f"{squeezed(low, 6)} ", *ramp, f" {squeezed(high, 6)}")

@@ -1,0 +1,227 @@
+"""One cell of a grid, at any size from 1×1 characters up."""
+
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from pancakes_tui.game.notation import SMALL_ARROWS, squeezed
+from pancakes_tui.ui.palette import Palette
+from pancakes_tui.world.directions import ARROWS, MOVES
+
+COMPASS = ("north", "east", "south", "west")
+# Ties in a single character, indexed by one bit for each point of the compass.
+JUNCTIONS = " ↑→└↓│┌├←┘─┴┐┤┬┼"
+
+
+class Look(NamedTuple):
+    """All that a cell shows. Equal looks are painted once."""
+
+    ground: int
+    is_odd: bool
+    glyph: str = ""
+    value: float | None = None
+    label: str = ""  # in place of a value: a state number, or a tile's reward
+    arrows: tuple[str, ...] = ()
+    q: tuple[tuple[str, float], ...] = ()
+    advice: tuple[str, ...] = ()
+    badge: str = ""
+    mark: str = ""
+    fences: tuple[bool, bool] = (False, False)  # east, south
+    has_cursor: bool = False
+    layout: str = "plain"
+
+    @property
+    def arrows_first(self) -> bool:
+        return self.layout == "arrows"
+
+
+class Canvas:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self.rows = [[(" ", "text")] * width for _ in range(height)]
+
+    def is_free(self, x: int, y: int, size: int) -> bool:
+        return x >= 0 and [c for c, _ in self.rows[y][x : x + size]] == [" "] * size
+
+    def put(self, x: int, y: int, text: str, role: str = "text") -> bool:
+        """Writes only if all of it fits on free space."""
+        if not text or not self.is_free(x, y, cell_len(text)):
+            return False
+        for character in text:
+            size = cell_len(character)
+            self.rows[y][x : x + size] = [(character, role), ("", role)][:size]
+            x += size
+        return True
+
+    def centre(self, y: int, text: str, role: str = "text") -> bool:
+        return self.put(
+            (self.width - cell_len(text) + (cell_len(text) == len(text))) // 2, y, text, role
+        )
+
+    def in_a_corner(self, glyph: str) -> None:
+        """In the first that has room. Failing that, it covers the top left."""
+        corners = [
+            (x, y) for y in (0, self.height - 1) for x in (1, 0, self.width - 3, self.width - 2)
+        ]
+        if glyph and not any(self.put(x, y, glyph) for x, y in corners) and self.height > 2:
+            self.rows[0][:2] = [(" ", "text")] * 2
+            self.put(0, 0, glyph)
+
+    def beside(self, move: str, text: str, role: str, inset: int) -> None:
+        """Writes on the side or corner that a move goes to."""
+        east, north = MOVES[move]
+        y = (0 if north > 0 else self.height - 1) if north else (self.height - 1) // 2
+        if east:
+            self.put(inset if east < 0 else self.width - inset - cell_len(text), y, text, role)
+        else:
+            self.centre(y, text, role)
+
+
+def arrow_text(moves: tuple[str, ...], room: int, signs: dict[str, str] = SMALL_ARROWS) -> str:
+    if len(moves) <= room:
+        return "".join(signs[move] for move in sorted(moves, key=lambda move: MOVES[move][0]))
+    if set(moves) <= set(COMPASS):
+        return JUNCTIONS[sum(1 << COMPASS.index(move) for move in moves)] * (room > 0)
+    return "*" * (room > 0)
+
+
+def _middle(canvas: Canvas, look: Look, y: int, room: int) -> None:
+    """The glyph, and beside it as much of the number as fits."""
+    room -= cell_len(look.glyph)
+    number = look.label if look.value is None else squeezed(look.value, min(room, 6))
+    if len(number) > room or (look.glyph and number.endswith("…")):
+        number = ""
+    gap = " " * bool(look.glyph and 0 < len(number) < room)
+    canvas.centre(y, look.glyph + gap + number, "strong" if look.value is not None else "text")
+
+
+def _q_values(canvas: Canvas, look: Look) -> None:
+    width, values = canvas.width, dict(look.q)
+
+    def role(move: str) -> str:
+        return "lit" if move in look.advice else "strong" if move in look.arrows else "faint"
+
+    if canvas.height == 2:
+        # North and south on the right, west and east on the left; the best have a long arrow.
+        half = (width + 1) // 2
+        for index, move in enumerate(("west", "north", "east", "south")):
+            if move in values:
+                sign = ARROWS[move] if move in look.arrows else SMALL_ARROWS[move]
+                text = sign + squeezed(values[move], (width - half if index % 2 else half) - 1)
+                canvas.put(index % 2 * half, index // 2, text, role(move))
+        return
+    is_crowded = len(values.keys() - set(COMPASS)) > 0
+    inset = int(width >= 14)
+    for move, value in values.items():
+        room = (width - 2 * inset - 2) // 3 if is_crowded else (width - 2 * inset - 1) // 2
+        text, sign = (
+            squeezed(value, min(5, room if MOVES[move][0] or is_crowded else width - 2)),
+            SMALL_ARROWS[move],
+        )
+        if move in look.arrows and (len(text) < room or not (MOVES[move][0] or is_crowded)):
+            text = sign + text if MOVES[move][0] < 0 else text + sign
+        canvas.beside(move, text, role(move), inset)
+    if not canvas.centre((canvas.height - 1) // 2, look.glyph):
+        canvas.in_a_corner(look.glyph)
+
+
+def _large(canvas: Canvas, look: Look) -> None:
+    width, height = canvas.width, canvas.height
+    middle = (height - 1) // 2
+    for move in dict.fromkeys((*look.advice, *look.arrows)):
+        role = "lit" if move in look.advice else "strong" if look.arrows_first else "text"
+        if move == "stay":
+            canvas.put(width // 2 + 1 + (width > 8), height - 1, ARROWS[move], role)
+        else:
+            canvas.beside(move, ARROWS[move], role, int(width >= 9 or all(MOVES[move])))
+    if look.glyph and look.label and canvas.is_free(1, middle + 1, width - 2):
+        canvas.centre(middle, look.glyph)
+        canvas.centre(middle + 1, look.label, "faint")
+    else:
+        _middle(canvas, look, middle, width - (4 if width >= 9 else 2))
+
+
+def _small(canvas: Canvas, look: Look) -> None:
+    width, moves = canvas.width, look.advice or look.arrows
+    role = "lit" if look.advice else "strong" if look.arrows_first else "text"
+    signs = ARROWS if look.arrows_first or look.advice else SMALL_ARROWS
+    if canvas.height == 2:
+        if (
+            not canvas.centre(1, arrow_text(moves, width, signs), role)
+            and look.glyph
+            and look.label
+        ):
+            canvas.centre(1, look.label, "faint")
+            look = look._replace(label="")
+        _middle(canvas, look, 0, width - (width > 3))
+    elif look.arrows_first or width < 3:
+        arrows = arrow_text(moves, width - cell_len(look.glyph), signs)
+        if not canvas.centre(0, look.glyph + arrows, role if arrows else "text"):
+            _middle(canvas, look, 0, width)
+    else:
+        arrows = arrow_text(moves, (width >= 5) + (width >= 7), signs)
+        canvas.put(width - len(arrows), 0, arrows, role)
+        canvas.width -= (width >= 5) + (width >= 7)
+        _middle(canvas, look, 0, canvas.width - (canvas.width > 3))
+
+
+@lru_cache(maxsize=20_000)
+def paint(look: Look, width: int, height: int, palette: Palette) -> tuple[tuple[Segment, ...], ...]:
+    """The segments of each line."""
+    canvas = Canvas(width, height)
+    is_large = height >= 3 and width >= 5
+    # Large cells are ruled off. So are Q-values, which would run into their neighbour's.
+    is_ruled = is_large or (look.layout == "q" and width > 8)
+    if is_ruled or (look.fences[0] and width > 1):
+        for row in canvas.rows:
+            row[-1] = ("▐", "fence") if look.fences[0] else ("▕", "rule")
+        canvas.width -= 1
+    if look.badge and not is_large and (height < 2 or width < 4):
+        look = look._replace(glyph=look.badge, badge="")
+    if look.has_cursor and is_large:
+        right = canvas.width - 1
+        for x, y, corner in (
+            (0, 0, "┏"),
+            (right, 0, "┓"),
+            (0, height - 1, "┗"),
+            (right, height - 1, "┛"),
+        ):
+            canvas.put(x, y, corner, "strong")
+    if look.q:
+        _q_values(canvas, look)
+        if height == 2 and look.glyph:
+            canvas.rows[0][: (canvas.width + 1) // 2] = [(" ", "text")] * ((canvas.width + 1) // 2)
+            canvas.put(0, 0, look.glyph)
+    elif is_large:
+        _large(canvas, look)
+    else:
+        _small(canvas, look)
+    if not (is_large and look.q and look.glyph):
+        canvas.in_a_corner(look.badge)
+    is_marked = any(canvas.put(canvas.width - inset, 0, look.mark, "lit") for inset in (2, 1))
+
+    def role_of(place: tuple[str, str]) -> str:
+        if place[1] in ("rule", "fence"):
+            return place[1]
+        if look.has_cursor and not is_large:
+            return "cursor"
+        return "lit" if look.mark and not is_marked else place[1]
+
+    lines = []
+    for y, row in enumerate(canvas.rows):
+        is_fenced = look.fences[1] and y == height - 1
+        if y == height - 1 and (is_large or (is_fenced and height > 1)):
+            row = [("▁", "fence" if is_fenced else "rule") if c == " " else (c, r) for c, r in row]
+        lines.append(
+            tuple(
+                Segment(
+                    "".join(c for c, _ in run),
+                    palette.cell(look.ground, look.is_odd, role, is_fenced),
+                )
+                for role, run in groupby(row, role_of)
+            )
+        )
+    return tuple(lines)

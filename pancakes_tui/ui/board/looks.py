@@ -1,0 +1,103 @@
+"""Decides what each visible cell of a grid shows."""
+
+from collections.abc import Iterator
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+
+from pancakes_tui.engine.arrays import Ints
+from pancakes_tui.game.notation import squeezed
+from pancakes_tui.game.scene import Scene
+from pancakes_tui.ui.board.cell import Look
+from pancakes_tui.ui.palette import FLOOR, WALL, heat_steps
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.tiles import Tile
+
+ROBOT = "🤖"
+PLAIN_BADGES = {"💫": "~", "💡": "!", "✨": "*", ROBOT: "@"}
+
+
+def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> str:
+    """Joined emoji and variation selectors shift a terminal's row, so only plain ones are kept."""
+    glyph = "".join(c for c in tile.glyph.split("\u200d")[0] if cell_len(c) > 0 and c.isprintable())
+    glyph = set_cell_size(glyph, 2).strip()
+    if not glyph or cell_len(glyph) > room or (is_ascii and not glyph.isascii()):
+        glyph = "" if symbol == "." else symbol
+    return glyph if cell_len(glyph) in range(1, room + 1) or not glyph else "?"
+
+
+def grounds(level: GridLevel, scene: Scene, states: Ints) -> Ints:
+    is_wall = np.array([tile.wall for tile in level.tiles.values()])[
+        level.kinds[states % level.n_cells]
+    ]
+    ground, picture = np.where(is_wall, WALL, FLOOR), scene.picture
+    if picture is None or scene.layout not in ("values", "q"):
+        return ground
+    return np.where(picture.acts[states], heat_steps(picture.v[states], picture.span), ground)
+
+
+def looks(
+    level: GridLevel, scene: Scene, states: Ints, room: int, is_ascii: bool
+) -> Iterator[Look]:
+    """`room` is the width of a cell."""
+    picture, layout, n_cells = scene.picture, scene.layout, level.n_cells
+    tiles, cells = list(level.tiles.values()), states % n_cells
+    glyphs = [glyph_of(symbol, tile, room, is_ascii) for symbol, tile in level.tiles.items()]
+    fences = {frozenset(pair) for pair in level.fences}
+    moves = [action for action in level.actions if action in MOVES]
+    nothing: list[Any] = [None] * len(states)
+    if picture is None or layout in ("plain", "states"):
+        acts = values = best = qs = nothing
+    else:
+        acts, values = picture.acts[states].tolist(), picture.v[states].tolist()
+        best = nothing if picture.best is None else picture.best[states].tolist()
+        qs = picture.q[states].tolist() if layout == "q" and picture.q is not None else nothing
+    marked = nothing if scene.marked is None else scene.marked[states].tolist()
+    odd = ((cells // level.width + cells % level.width) % 2).tolist()
+
+    def sized(glyph: str) -> str:
+        return PLAIN_BADGES.get(glyph, glyph) if room < 2 or is_ascii else glyph
+
+    columns = states.tolist(), level.kinds[cells].tolist(), grounds(level, scene, states).tolist()
+    for i, (state, kind, ground) in enumerate(zip(*columns, strict=True)):
+        tile, glyph, cell, label = tiles[kind], glyphs[kind], state % n_cells, ""
+        if (tile.once or tile.needs) and level.is_spent(state):
+            glyph = ""
+        elif tile.reward is not None and not tile.wall and not acts[i]:
+            label = "+" * (tile.reward > 0) + squeezed(tile.reward, 5)
+        if tile.start and not tile.glyph and acts[i]:
+            glyph = ""
+        if layout == "states":
+            label = f"s{state}" if len(str(state)) < room - 1 else str(state)
+        elif not (glyph or acts[i] or label):
+            label = "·"
+        badge = sized(scene.badges.get(state, ""))
+        advice: tuple[str, ...] = ()
+        if state == scene.robot:
+            badge, glyph = badge or ("" if tile.start or room < 4 else glyph), sized(ROBOT)
+            label = "" if label == "·" else label
+            advice = () if scene.advice is None else tuple(compress(moves, scene.advice))
+        q = zip(moves, qs[i] or () if acts[i] and not tile.terminal else (), strict=False)
+        yield Look(
+            ground,
+            odd[i],
+            glyph,
+            values[i] if acts[i] and (layout != "arrows" or tile.terminal) else None,
+            label,
+            tuple(compress(moves, best[i] or ())),
+            tuple((move, value) for move, value in q if value > -np.inf or values[i] == -np.inf),
+            advice,
+            badge,
+            scene.mark if marked[i] else "",
+            (
+                frozenset((cell, cell + 1)) in fences,
+                frozenset((cell, cell - level.north * level.width)) in fences,
+            )
+            if fences
+            else (False, False),
+            state == scene.cursor,
+            layout,
+        )

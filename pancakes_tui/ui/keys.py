@@ -1,0 +1,138 @@
+"""Every key, in one place. Bindings, the footer, help and the palette are all made from these."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+
+class Key(NamedTuple):
+    shown: str
+    help: str
+    actions: dict[str, str]  # by key, or several keys with commas between them
+
+
+def bindings(*keys: Key) -> list[BindingType]:
+    return [
+        Binding(key, action, entry.help, show=False)
+        for entry in keys
+        for key, action in entry.actions.items()
+    ]
+
+
+def one(key: str, action: str, help: str, shown: str = "") -> Key:
+    return Key(shown or key, help, {key: action})
+
+
+def pair(less: str, more: str, action: str, help: str, shown: str) -> Key:
+    return Key(shown, help, {less: f"{action}(-1)", more: f"{action}(1)"})
+
+
+def moves(help: str) -> tuple[Key, Key]:
+    straight = {"up,w": "north", "right,d": "east", "down,s": "south", "left,a": "west"}
+    diagonal = {
+        "home": "northwest",
+        "pageup": "northeast",
+        "end": "southwest",
+        "pagedown": "southeast",
+    }
+    return (
+        Key("←↑→↓ wasd", help, {keys: f"move('{name}')" for keys, name in straight.items()}),
+        Key(
+            "Home PgUp End PgDn",
+            "the same, diagonally",
+            {key: f"move('{name}')" for key, name in diagonal.items()},
+        ),
+    )
+
+
+MODES = ("Play", "Watch", "Compare", "Edit", "Policy")
+EVERYWHERE = (
+    Key(
+        "1 … 5",
+        ", ".join(MODES),
+        {str(n): f"app.mode('{name}')" for n, name in enumerate(MODES, 1)},
+    ),
+    one("o", "app.pick_level", "open a level"),
+    one("N", "app.generate('')", "make a new maze or field"),
+    pair("left_square_bracket", "right_square_bracket", "gamma", "lower or raise γ", "[ ]"),
+    one("t", "app.switch_theme", "switch between the light and dark themes"),
+    one("escape", "escape", "stop long work, or put the cursor back", "Esc"),
+    one("question_mark,f1", "app.help", "help", "?"),
+    Key("Ctrl+P", "search all commands", {}),
+    one("q,ctrl+c", "app.quit", "quit", "q"),
+)
+_STEPS = {"h": (-1, 0), "j": (0, 1), "k": (0, -1), "l": (1, 0)}
+BOARD = (
+    Key(
+        "hjkl, mouse",
+        "move the cursor; HJKL go ten cells",
+        {key: f"cursor({x}, {y})" for key, (x, y) in _STEPS.items()}
+        | {key.upper(): f"cursor({10 * x}, {10 * y})" for key, (x, y) in _STEPS.items()},
+    ),
+    pair("shift+tab", "tab", "choose", "choose an action (in Edit, a brush)", "Tab"),
+    pair("V", "v", "view", "change the view: values, Q, arrows, plain, state numbers", "v V"),
+    one("z", "zoom", "zoom: fit, overview, small, medium, large"),
+    pair("comma", "full_stop", "memory", "show other settings of the once tiles", ", ."),
+    pair(
+        "less_than_sign", "greater_than_sign", "time", "show other time steps of a horizon", "< >"
+    ),
+)
+BY_MODE = {
+    "Play": (
+        *moves("move the robot"),
+        one("enter", "take", "take the chosen action; at the end, go on", "Enter"),
+        one("space", "wait", "stay, stop, or take the only action", "Space"),
+        one("u", "back", "undo a move"),
+        one("r", "restart", "restart"),
+        one("g", "drop", "drop the robot at the cursor"),
+        one("b", "hint", "hint: show the best move"),
+        one("e", "review", "examine the episode move by move"),
+        one("n", "next", "next move of the review, or next level"),
+        one("c", "challenge", "challenge: hide or show the solver"),
+    ),
+    "Watch": (
+        one("space", "run", "play or pause", "Space"),
+        one("n", "next", "take the next step"),
+        one("u", "back", "go back a step"),
+        one("x", "unit", "change the size of a step"),
+        pair("minus", "plus,equals_sign", "speed", "slower or faster", "- +"),
+        one("r", "restart", "reset"),
+        one("m", "method", "choose the method"),
+        one("p", "parameters", "set the parameters"),
+        one("g", "walk", "let the robot try the current policy"),
+        *moves("take the wheel of a learner"),
+        one("enter", "take", "make the learner take the chosen action", "Enter"),
+    ),
+    "Compare": (
+        one("space", "run", "run or cancel", "Space"),
+        one("p,m", "parameters", "choose the learners and their parameters", "p m"),
+        pair("V", "v", "view", "plot returns or steps", "v V"),
+    ),
+    "Edit": (
+        *moves("move the cursor"),
+        one("space,enter", "paint", "paint; or drag the mouse", "Space"),
+        one("backspace,delete", "erase", "erase", "Del"),
+        Key(
+            "| _",
+            "fence the east or south side",
+            {"vertical_line": "fence(1, 0)", "underscore": "fence(0, 1)"},
+        ),
+        one("p", "parameters", "set the size and the rules"),
+        one("T", "tile", "change the brush's tile, or define a new one"),
+        pair("minus", "plus,equals_sign", "step_reward", "lower or raise the step reward", "- +"),
+        one("u,ctrl+z", "back", "undo", "u"),
+        one("U,ctrl+y", "redo", "redo", "U"),
+        one("ctrl+s", "save", "save", "Ctrl+S"),
+        one("S", "save(True)", "save under another name"),
+    ),
+    "Policy": (
+        *moves("set the arrow under the cursor"),
+        one("enter,space", "take", "set the chosen action", "Enter"),
+        one("backspace,delete", "erase", "make it blank", "Del"),
+        one("i", "improve", "improve the policy by one greedy step"),
+        one("m,r", "method", "start from a blank, random or optimal policy", "m r"),
+        one("u,ctrl+z", "back", "undo", "u"),
+        one("U,ctrl+y", "redo", "redo", "U"),
+        one("ctrl+s", "save", "save", "Ctrl+S"),
+    ),
+}

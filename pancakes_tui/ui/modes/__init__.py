@@ -1,0 +1,1 @@
+"""One screen for each mode. Only Play is loaded before the first frame."""

@@ -1,0 +1,190 @@
+"""A mode with a board, a cursor on it, and the cursor's panel."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from rich.text import Text
+from textual.binding import BindingType
+
+from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.values import Solution, Values
+from pancakes_tui.game.notation import number
+from pancakes_tui.game.scene import VIEWS, Layout, Picture, Scene
+from pancakes_tui.game.session import Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.board import Board
+from pancakes_tui.ui.inspector import Inspection, place_words
+from pancakes_tui.ui.modes.mode import Mode
+from pancakes_tui.ui.panel import Panel
+from pancakes_tui.world.grid import GridLevel
+
+
+class BoardMode(Mode):
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BOARD)
+
+    def __init__(self, session: Session, prefers_overview: bool = False) -> None:
+        super().__init__(session)
+        self.board, self.inspector = Board(prefers_overview=prefers_overview), Panel("inspector")
+        # Each is None for as long as it follows the robot.
+        self.pinned: int | None = None
+        self.pinned_time: int | None = None
+        self.chosen: int | None = None
+        self._by_mouse = False
+
+    @property
+    def focus_state(self) -> int:
+        """Where the cursor is until the user moves it."""
+        raise NotImplementedError
+
+    @property
+    def focus_time(self) -> int:
+        return 0
+
+    @property
+    def cursor(self) -> int:
+        return self.focus_state if self.pinned is None else self.pinned
+
+    @property
+    def time(self) -> int:
+        return self.focus_time if self.pinned_time is None else self.pinned_time
+
+    @property
+    def horizon(self) -> int:
+        return self.session.level.horizon or 1
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return VIEWS
+
+    @property
+    def view(self) -> str:
+        return self.session.view if self.session.view in self.views else self.views[0]
+
+    @property
+    def optimum(self) -> Solution | None:
+        """At the time step in view."""
+        solution = self.session.solution
+        return solution and solution.at(min(self.time, (solution.mdp.horizon or 1) - 1))
+
+    def follow(self) -> None:
+        self.pinned = self.pinned_time = self.chosen = None
+
+    def action_in(self, mdp: MDP, state: int, preferred: Bools | int | None = None) -> int:
+        """The action that the user chose if it is offered here, or else the most telling one."""
+        offered = mdp.offered[state]
+        favourite = int(preferred.argmax()) if isinstance(preferred, np.ndarray) else preferred
+        return next(
+            (
+                a
+                for a in (self.chosen, favourite)
+                if a is not None and a < len(offered) and offered[a]
+            ),
+            int(offered.argmax()),
+        )
+
+    def draw_board(self, picture: Picture | None, action: int | None = None, **more: Any) -> None:
+        level, view = self.session.level, self.view
+        layout: Layout = view if view in VIEWS else "values"
+        if layout == "q" and (picture is None or picture.q is None):
+            layout = "values"
+        title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
+        if picture is not None and layout not in ("plain", "states"):
+            title = {
+                "q": picture.q_name,
+                "arrows": f"policy of {picture.q_name or picture.v_name}",
+            }.get(layout, picture.v_name)
+        if isinstance(level, GridLevel) and level.once_cells:
+            bits = self.cursor // level.n_cells
+            title += f" · taken {bits.bit_count()}/{len(level.once_cells)}, set {bits}"
+        title += f" · t = {self.time}" * (self.horizon > 1)
+        # The side gives up a little room if that makes small cells wider.
+        fit = [(self.size.width - side) // getattr(level, "width", 1) for side in (36, 32)]
+        self.set_class(fit[0] < fit[1] <= 4, "cramped")
+        # The board must not slide about under the mouse.
+        scrolls = not (self._by_mouse and self.pinned is not None)
+        scene = Scene(
+            level, layout, picture, self.cursor, scrolls, cursor=self.cursor, action=action
+        )
+        self.board.draw(replace(scene, **more), title)
+
+    def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
+        place = place_words(self.session.level, inspection.state)
+        self.inspector.show(inspection.lines, f"{name} at {place}", Text(summary, "ink"))
+
+    def inspect_values(
+        self, mdp: MDP, values: Values | None, names: tuple[str, str] = ("v*", "q*")
+    ) -> int:
+        """Explains the cursor's state by exact values, or by the rules alone. Gives the action."""
+        state, level = self.cursor, self.session.level
+        best = values.best[state] if isinstance(values, Solution) else None
+        inspection = Inspection(level, mdp, state, self.action_in(mdp, state, best))
+        if values is None:
+            self.inspect(inspection, "rules")
+        else:
+            summary = f"{names[0]} = {number(values.v[state], 3)}" * bool(mdp.exists[state])
+            self.inspect(
+                replace(inspection, q=values.q[state], best=best, v_next=values.v_next),
+                names[1],
+                summary,
+            )
+        return inspection.action
+
+    def neighbour(self, state: int, right: int, down: int) -> int:
+        """So many cells away on the screen, but no further than the edge."""
+        level = self.session.level
+        if not isinstance(level, GridLevel):
+            return max(0, min(state + down, level.n_places - 1))
+        row, column = level.row_column(state)
+        row, column = (
+            max(0, min(row + down, level.height - 1)),
+            max(0, min(column + right, level.width - 1)),
+        )
+        return state - state % level.n_cells + level.cell_at(row, column)
+
+    def action_cursor(self, right: int, down: int) -> None:
+        if right and not isinstance(self.session.level, GridLevel):
+            self.action_choose(right)
+            return
+        self.pinned, self._by_mouse = self.neighbour(self.cursor, right, down), False
+        self.draw()
+
+    def on_board_pointed(self, event: Board.Pointed) -> None:
+        level = self.session.level
+        if event.state < (level.n_states if isinstance(level, GridLevel) else level.n_places):
+            self.pinned, self._by_mouse = event.state, True
+            self.pointed(event.gesture)
+
+    def pointed(self, gesture: str) -> None:
+        self.draw()
+
+    def action_choose(self, direction: int) -> None:
+        offered = np.flatnonzero(self.session.level.mdp().offered[self.cursor]).tolist()
+        current = self.board.scene and self.board.scene.action
+        if current in offered:
+            self.chosen = offered[(offered.index(current) + direction) % len(offered)]
+            self.draw()
+
+    def action_view(self, direction: int) -> None:
+        self.session.view = self.views[(self.views.index(self.view) + direction) % len(self.views)]
+        self.draw()
+
+    def action_zoom(self) -> None:
+        self.board.grid.next_zoom()
+        self._by_mouse = False
+        self.draw()
+
+    def action_memory(self, direction: int) -> None:
+        if isinstance(level := self.session.level, GridLevel) and len(level.once_cells) < 22:
+            self.pinned = (self.cursor + direction * level.n_cells) % level.n_states
+            self.draw()
+
+    def action_time(self, direction: int) -> None:
+        self.pinned_time = (self.time + direction) % self.horizon
+        self.draw()
+
+    def action_escape(self) -> None:
+        super().action_escape()
+        self.follow()
+        self.draw()

@@ -1,0 +1,214 @@
+"""Compare: learners side by side, each over many seeds."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from rich.text import Text
+from textual import work
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from pancakes_tui.engine.errors import InputError, PancakesError
+from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.policies import row_max
+from pancakes_tui.engine.settings import Parameter
+from pancakes_tui.game.charts import Chart, Series, draw
+from pancakes_tui.game.comparison import Band, Result
+from pancakes_tui.game.methods import parse_entrant
+from pancakes_tui.game.notation import counted, number
+from pancakes_tui.game.scene import Picture, Scene
+from pancakes_tui.game.session import Lineup, Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.background import in_background
+from pancakes_tui.ui.board import Board
+from pancakes_tui.ui.dialogs import Field, Form
+from pancakes_tui.ui.modes.mode import Mode
+from pancakes_tui.ui.palette import SERIES
+from pancakes_tui.ui.panel import Panel, spread
+from pancakes_tui.world.files import printable
+from pancakes_tui.world.level import Level
+
+LETTERS = "ABCD"
+PLOTS = {"returns": "Return per episode", "steps": "Steps per episode"}
+SIZES = (
+    Parameter("runs", "runs", 30, "each with its own seed", 1, 10_000),
+    Parameter("episodes", "episodes", 500, "in each run", 1, 1_000_000),
+)
+
+
+class Finished(NamedTuple):
+    result: Result
+    bands: dict[str, Band]
+    policy: Picture  # of the first run
+
+
+def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
+    mdp = level.mdp()
+    result = parse_entrant(entrant).compete(mdp, lineup.runs, lineup.episodes, seed)
+    run = result.trials.first.run
+    v, best = row_max(run.q[: mdp.n_states]), run.policy()[: mdp.n_states] > 0
+    acts = mdp.has_actions & ~np.isnan(v)
+    picture = Picture("V", v, acts, best=best & acts[:, None])
+    return Finished(result, {field: result.band(50, field) for field in PLOTS}, picture)
+
+
+class Compare(Mode):
+    NAME = "Compare"
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.chart, self.table = Panel("curves"), Panel("results")
+        self.boards = [Board(None, prefers_overview=True) for _ in LETTERS]
+        self.finished: list[Finished] = []
+        self.plot, self.trouble, self.is_running_now = "returns", "", False
+
+    def body(self) -> Iterable[Widget]:
+        yield self.chart
+        yield self.table
+        yield Horizontal(*self.boards, id="policies")
+
+    def on_mount(self) -> None:
+        self.level_changed()
+
+    def level_changed(self) -> None:
+        self.finished, self.trouble, self.is_running_now = [], "", True
+        self._run()
+        self.draw()
+
+    @work(exclusive=True)
+    async def _run(self) -> None:
+        session, lineup = self.session, self.session.lineup
+        try:
+            for letter, entrant in zip(LETTERS, lineup.entrants, strict=False):
+                job = partial(_compete, session.level, entrant, lineup, session.seed)
+                self.show_busy(f"{letter}: starting")
+                self.finished.append(await in_background(job, partial(self._progress, letter)))
+                self.draw()
+        except PancakesError as error:
+            self.trouble = printable(str(error))
+        self._stopped()
+
+    def _progress(self, letter: str, words: str) -> None:
+        self.show_busy(f"{letter}: {words}")
+
+    def _stopped(self) -> None:
+        self.is_running_now, self.busy = False, ""
+        self.draw()
+
+    def hints(self) -> str:
+        run = "cancel" if self.is_running_now else "run"
+        return f"Space {run}|p learners|v returns or steps|o levels|[] γ"
+
+    def draw(self) -> None:
+        super().draw()
+        level, lineup, solution = self.session.level, self.session.lineup, self.session.solution
+        bands = [
+            (one.bands[self.plot], SERIES[i], LETTERS[i]) for i, one in enumerate(self.finished)
+        ]
+        edges = [
+            Series(b.episode, y, f"{style}-faint", is_faint=True)
+            for b, style, _ in bands
+            for y in (b.low, b.high)
+        ]
+        means = [Series(band.episode, band.mean, style, letter) for band, style, letter in bands]
+        is_returns = self.plot == "returns"
+        optimum = solution.start_value if solution and is_returns else None
+        chart = Chart([*edges, *means], "episode", optimum, logarithmic=not is_returns)
+        title = f"{PLOTS[self.plot]}, mean of {counted(lineup.runs, 'run')}"
+        self.chart.show(
+            partial(draw, chart), title, "dots: quartiles" + "  ╌ optimum" * (optimum is not None)
+        )
+        self.table.styles.height = len(lineup.entrants) + 3 + 2 * bool(self.trouble)
+        self.table.show(
+            self._rows, "Results", "return: last fifth · greedy: median value of the final policy"
+        )
+        start = int(level.mdp().table.starts[0])
+        for index, board in enumerate(self.boards):
+            board.display = index < len(lineup.entrants)
+            scene = Scene(level, "arrows", shown=start)
+            if index < len(self.finished):
+                scene = replace(scene, picture=self.finished[index].policy)
+            board.draw(scene, f"{LETTERS[index]}: policy of run 1")
+
+    def _rows(self, width: int, height: int) -> list[Text]:
+        def cells(*texts: str) -> Text:
+            return Text(
+                "".join(
+                    f"{text:>{size}}" for text, size in zip(texts, (9, 9, 9, 9, 12), strict=True)
+                )
+            )
+
+        solution, heading = (
+            self.session.solution,
+            cells("return", "steps", "greedy", "optimal", "never ends"),
+        )
+        heading.stylize("dim")
+        rows = [spread(Text(), heading, width)]
+        for index, label in enumerate(self.session.lineup.entrants):
+            figures = Text("…" if self.is_running_now else "not run", "dim")
+            if index < len(self.finished):
+                result = self.finished[index].result
+                label, is_known = result.entrant.label, not np.isnan(result.median_greedy)
+                optimal = f"{result.share_optimal(solution.start_value):.0%}" if solution else "·"
+                greedy = (
+                    (number(result.median_greedy), optimal, f"{result.never_ends:.0%}")
+                    if is_known
+                    else "···"
+                )
+                figures = cells(
+                    number(result.late_mean()), number(result.late_mean("steps"), 1), *greedy
+                )
+            name = Text.assemble(
+                (f"{LETTERS[index]} ", "bold"), printable(label), style=SERIES[index]
+            )
+            name.truncate(max(3, width - figures.cell_len - 1), overflow="ellipsis")
+            rows.append(spread(name, figures, width))
+        return [*rows, *Text(self.trouble, "bad").wrap(self.table.palette.console, max(2, width))]
+
+    def action_run(self) -> None:
+        if self.is_running_now:
+            self.workers.cancel_node(self)
+            self._stopped()
+        else:
+            self.level_changed()
+
+    def action_escape(self) -> None:
+        super().action_escape()
+        if self.is_running_now:
+            self.action_run()
+
+    def action_view(self, direction: int) -> None:
+        self.plot = next(field for field in PLOTS if field != self.plot)
+        self.draw()
+
+    def action_parameters(self) -> None:
+        lineup = self.session.lineup
+        entrants = (*lineup.entrants, "", "")
+        fields = {
+            letter: Field(letter, text) for letter, text in zip(LETTERS, entrants, strict=False)
+        }
+        fields |= {p.name: Field(p.label, str(getattr(lineup, p.name)), p.help) for p in SIZES}
+        note = (
+            "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2\n"
+            f"Learners: {', '.join(LEARNERS)}, FILE.py:Class"
+        )
+
+        def read(texts: dict[str, str]) -> Lineup:
+            given = tuple(texts[letter].strip() for letter in LETTERS if texts[letter].strip())
+            if len(given) < 2:
+                raise InputError("choose two to four learners")
+            for text in given:
+                parse_entrant(text)
+            return Lineup(given, *(int(p.checked(texts[p.name])) for p in SIZES))
+
+        def apply(chosen: Lineup | None) -> None:
+            if chosen:
+                self.session.lineup = chosen
+                self.level_changed()
+
+        self.app.push_screen(Form("Compare", fields, read, note), apply)

@@ -1,0 +1,258 @@
+"""Edit: paint a level, and watch the solver follow."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from rich.style import Style
+from rich.text import Text
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from pancakes_tui.engine.values import Solution
+from pancakes_tui.game import editing
+from pancakes_tui.game.catalogue import features
+from pancakes_tui.game.notation import number, signed
+from pancakes_tui.game.scene import picture_of
+from pancakes_tui.game.session import Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.board.looks import glyph_of
+from pancakes_tui.ui.dialogs import Field, Form
+from pancakes_tui.ui.inspector import place_words, tile_words
+from pancakes_tui.ui.modes.board_mode import BoardMode
+from pancakes_tui.ui.modes.mode import GAMMAS, stepped
+from pancakes_tui.ui.panel import Panel, around
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.parsing import CHOICES
+from pancakes_tui.world.tiles import Tile
+
+FENCE = "fence"
+COSTS = (0.01, 0.02, 0.03, 0.04, 0.06, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 20)
+STEP_REWARDS = (0, *COSTS, *(-cost for cost in COSTS))
+# Old values stay up this long after an edit, so that a quick solve does not flicker.
+GRACE_SECONDS = 0.25
+HELP = {
+    "horizon": "steps; empty for none",
+    "bump_reward": "empty: a bump pays like a step",
+    "slip.left": "chance of turning 90° left",
+    "slip.overshoot": "chance of going twice as far",
+    "blocked": "forbid: a bump is not offered",
+    "tiles_act": "when a tile pays",
+    "origin": "where cell 0 is",
+    "symbol": "a new one defines a new tile",
+    "reward": "empty for the step reward",
+    "reward_sd": "noise on the reward",
+    "goto": "the tile that it sends you to",
+    "wind": "cells east, cells north",
+    "once": "pays only the first time",
+    "needs": "the once tile that opens it",
+}
+
+
+def _fields(texts: dict[str, str]) -> dict[str, Field]:
+    choices = CHOICES | dict.fromkeys(("terminal", "wall", "start", "once"), ("no", "yes"))
+    return {
+        key: Field(key, text, HELP.get(key, ""), choices.get(key, ()))
+        for key, text in texts.items()
+    }
+
+
+class Edit(BoardMode):
+    NAME = "Edit"
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.brushes, self.story = Panel("brushes"), Panel("story", "")
+        self.brush, self.pinned = "#", 0
+        self._lingering: Solution | None = None
+        self._stroke: tuple[int, bool] = (0, False)  # the mouse's last cell; whether it has painted
+
+    def body(self) -> Iterable[Widget]:
+        yield Horizontal(self.board, Vertical(self.brushes, self.inspector, id="side"))
+        yield self.story
+
+    @property
+    def level(self) -> GridLevel:
+        assert isinstance(self.session.level, GridLevel)
+        return self.session.level
+
+    @property
+    def focus_state(self) -> int:
+        return 0
+
+    def follow(self) -> None:
+        self.pinned_time = self.chosen = None
+
+    def hints(self) -> str:
+        return "Space paint|Tab brush|p rules|T tile|u undo|^S save|+- step reward|v view|1 play"
+
+    def draw(self) -> None:
+        super().draw()
+        level, optimum = self.level, self.optimum
+        shown = optimum or self._lingering
+        action = None
+        if shown:
+            action = self.inspect_values(shown.mdp, shown)
+        else:
+            self.inspector.show_text(
+                tile_words(level, self.cursor), title=place_words(level, self.cursor)
+            )
+        self.draw_board(picture_of(shown) if shown else None, action)
+        self.brushes.show(self._brush_lines, "Brush")
+        rules = Text(", ".join([*features(level), f"step reward {number(level.step_reward)}"]))
+        status = Text(self.session.trouble, "bad")
+        if shown:
+            status = Text.assemble(
+                ("The start is worth ", "dim"), (number(shown.start_value, 3), "bold")
+            )
+        self.story.show_text(rules, status)
+
+    def _brush_lines(self, width: int, height: int) -> list[Text]:
+        tiles = editing.brushes(self.level)
+        symbols, half = [*tiles, FENCE], width // 2
+        cells = []
+        for index, symbol in enumerate(symbols):
+            tile = tiles.get(symbol, Tile(FENCE, "▐"))
+            reward = "" if tile.reward is None else f" {signed(tile.reward)}"
+            name = " ".join(tile.name.split()) or symbol
+            glyph = set_cell_size(glyph_of(symbol, tile, 2, self.game.is_ascii), 2)
+            label = f"{'›' if symbol == self.brush else ' '}{glyph} {name}{reward}"
+            cells.append(
+                Text(set_cell_size(label, half), "current" if symbol == self.brush else "")
+            )
+            cells[-1].stylize(Style.from_meta({"@click": f"screen.brush({index})"}))
+        rows = around(symbols.index(self.brush) // 2, (len(cells) + 1) // 2, height)
+        return [Text.assemble(*cells[2 * row : 2 * row + 2]) for row in rows]
+
+    def solution_changed(self) -> None:
+        self._lingering = None
+        self.draw()
+
+    def _edit(self, level: GridLevel | None, joins_last: bool = False) -> None:
+        if level is not None and level != self.level:
+            self.session.document.history.do(level, joins_last)
+            self._edited()
+
+    def _edited(self) -> None:
+        before, shown = self.level, self.optimum or self._lingering
+        self.session.edited()
+        level = self.level
+        shape = (level.width, level.n_states, level.origin, level.actions, level.horizon)
+        is_alike = shape == (
+            before.width,
+            before.n_states,
+            before.origin,
+            before.actions,
+            before.horizon,
+        )
+        self._lingering = shown if is_alike else None
+        if not is_alike:
+            row, column = before.row_column(self.cursor)
+            self.pinned = level.cell_at(min(row, level.height - 1), min(column, level.width - 1))
+            self.follow()
+        if self.brush not in (*editing.brushes(level), FENCE):
+            self.brush = "#"
+        self.set_timer(
+            GRACE_SECONDS, lambda: self.solution_changed() if self._lingering is shown else None
+        )
+        self.game.solve()
+        self.draw()
+
+    def action_move(self, name: str) -> None:
+        self.action_cursor(MOVES[name][0], -MOVES[name][1])
+
+    def action_brush(self, index: int) -> None:
+        symbols = [*editing.brushes(self.level), FENCE]
+        self.brush = symbols[index % len(symbols)]
+        self.draw()
+
+    def action_choose(self, direction: int) -> None:
+        self.action_brush([*editing.brushes(self.level), FENCE].index(self.brush) + direction)
+
+    def action_paint(self) -> None:
+        if self.brush == FENCE:
+            self.action_fence(1, 0)
+        else:
+            self._edit(editing.painted(self.level, self.cursor, self.brush))
+
+    def action_erase(self) -> None:
+        self._edit(editing.painted(self.level, self.cursor, "."))
+
+    def action_fence(self, right: int, down: int) -> None:
+        cell = self.cursor % self.level.n_cells
+        if (other := self.neighbour(cell, right, down)) != cell:
+            self._edit(editing.fenced(self.level, cell, other))
+
+    def pointed(self, gesture: str) -> None:
+        """A drag is one edit. With the fence brush, it fences each side that it crosses."""
+        level, cell = self.level, self.cursor % self.level.n_cells
+        last, has_painted = self._stroke if gesture == "drag" else (cell, False)
+        if gesture != "hover":
+            if self.brush != FENCE:
+                level = editing.painted(level, cell, self.brush)
+            while last != cell and last < level.n_cells:
+                down, right = (
+                    b - a
+                    for a, b in zip(level.row_column(last), level.row_column(cell), strict=True)
+                )
+                way = (
+                    (1 if right > 0 else -1, 0)
+                    if abs(right) > abs(down)
+                    else (0, 1 if down > 0 else -1)
+                )
+                onward = self.neighbour(last, *way)
+                level = (
+                    editing.fenced(level, last, onward)
+                    if self.brush == FENCE
+                    else editing.painted(level, onward, self.brush)
+                )
+                last = onward
+        self._stroke = cell, has_painted or level != self.level
+        self._edit(level, joins_last=has_painted)
+        self.draw()
+
+    def action_gamma(self, direction: int) -> None:
+        self._edit(replace(self.level, gamma=stepped(self.level.gamma, GAMMAS, direction)))
+
+    def action_step_reward(self, direction: int) -> None:
+        self._edit(
+            replace(
+                self.level, step_reward=stepped(self.level.step_reward, STEP_REWARDS, direction)
+            )
+        )
+
+    def action_parameters(self) -> None:
+        fields = _fields(editing.rule_texts(self.level))
+        self.app.push_screen(
+            Form("Rules", fields, lambda texts: editing.with_rules(self.level, texts)), self._edit
+        )
+
+    def action_tile(self) -> None:
+        symbol = "" if self.brush == FENCE else self.brush
+        fields = _fields(
+            editing.tile_texts(symbol, editing.brushes(self.level).get(symbol, Tile()))
+        )
+
+        def apply(result: tuple[GridLevel, str] | None) -> None:
+            if result:
+                level, self.brush = result
+                self._edit(level)
+
+        self.app.push_screen(
+            Form("Tile", fields, lambda texts: editing.with_tile(self.level, texts)), apply
+        )
+
+    def action_back(self) -> None:
+        self.session.document.history.undo()
+        self._edited()
+
+    def action_redo(self) -> None:
+        self.session.document.history.redo()
+        self._edited()
+
+    def action_save(self, renaming: bool = False) -> None:
+        self.run_worker(self.game.saver.save_level(renaming))

@@ -1,0 +1,122 @@
+"""What every mode has: the bar on top, the footer, and γ."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+
+from pancakes_tui.game.notation import number
+from pancakes_tui.game.session import Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.panel import Panel, spread
+from pancakes_tui.world.files import printable
+
+if TYPE_CHECKING:
+    from pancakes_tui.ui.app import PancakesApp
+
+GAMMAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1)
+
+
+def stepped(value: float, ladder: Iterable[float], direction: int) -> float:
+    """The next rung up or down."""
+    rungs = [rung for rung in ladder if (rung - value) * direction > 0]
+    return float(min(rungs, key=lambda rung: abs(rung - value), default=value))
+
+
+class Mode(Screen[None]):
+    """A key changes the session or the mode's own state, and then `draw` shows all of it."""
+
+    NAME: ClassVar[str]
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.EVERYWHERE)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(classes=self.NAME.lower())
+        self.session = session
+        self.busy = ""  # the mode's own long work, in words
+        self._bar, self._footer = Panel("bar", ""), Panel("footer", "")
+
+    @property
+    def game(self) -> "PancakesApp":
+        return cast("PancakesApp", self.app)
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield from self.body()
+        yield self._footer
+
+    def body(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def hints(self) -> str:
+        """For the footer: keys and what they do, most useful first, as `key label|key label`."""
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.draw()
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def level_changed(self) -> None:
+        """The session's level has another γ."""
+        self.draw()
+
+    def solution_changed(self) -> None:
+        self.draw()
+
+    def draw(self) -> None:
+        self._bar.show(self._bar_lines)
+        self._footer.show(self._footer_lines)
+
+    def show_busy(self, words: str) -> None:
+        self.busy = words
+        self._footer.show(self._footer_lines)
+
+    def complain(self, error: object) -> None:
+        self.notify(printable(str(error)), severity="warning", markup=False)
+
+    def _bar_lines(self, width: int, height: int) -> list[Text]:
+        tabs = Text()
+        for index, name in enumerate(keys.MODES, 1):
+            is_here = name == self.NAME
+            tab = Text(
+                f"[{index} {name}]" if is_here else f" {index} {name} ",
+                "current" if is_here else "dim",
+            )
+            tab.stylize(Style.from_meta({"@click": f"app.mode('{name}')"}))
+            tabs.append_text(tab)
+        level = self.session.level
+        right = Text.assemble(tabs, ("  γ ", "dim"), (f"{number(level.gamma, 6):<5}", "bold"))
+        title = Text(" " + " ".join(level.name.split()), "key")
+        title.truncate(max(8, width - right.cell_len - 3), overflow="ellipsis")
+        return [spread(title.append(" •" * self.session.document.is_changed), right, width)]
+
+    def _footer_lines(self, width: int, height: int) -> list[Text]:
+        def hint(words: str) -> Text:
+            key, _, label = words.partition(" ")
+            return Text.assemble((f" {key}", "key"), (f" {label} ", "dim"))
+
+        line, last = Text(), hint("? help") + hint("q quit")
+        if busy := self.busy or self.game.solving:
+            line = Text.assemble((f" {busy} ", "current"), hint("Esc stop"))
+        for words in self.hints().split("|"):
+            if line.cell_len + hint(words).cell_len + last.cell_len < width:
+                line += hint(words)
+        return [spread(line, last, width)]
+
+    def action_gamma(self, direction: int) -> None:
+        if (
+            gamma := stepped(self.session.level.gamma, GAMMAS, direction)
+        ) != self.session.level.gamma:
+            self.session.set_gamma(gamma)
+            self.game.solve()
+            self.level_changed()
+
+    def action_escape(self) -> None:
+        self.game.stop_or_resume_solving()

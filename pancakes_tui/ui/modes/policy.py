@@ -1,0 +1,200 @@
+"""Policy: paint an arrow on each cell, and see what the policy is worth."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from rich.text import Text
+from textual import work
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.evaluation import evaluate
+from pancakes_tui.engine.policies import NO_ACTION
+from pancakes_tui.engine.values import Values
+from pancakes_tui.game.history import History
+from pancakes_tui.game.marking import shortfall
+from pancakes_tui.game.notation import number
+from pancakes_tui.game.painting import Painting
+from pancakes_tui.game.scene import Picture, picture_of
+from pancakes_tui.game.session import Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.background import in_background
+from pancakes_tui.ui.dialogs import Menu
+from pancakes_tui.ui.modes.board_mode import BoardMode
+from pancakes_tui.ui.panel import Panel, spread
+from pancakes_tui.ui.words import figure
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+ADVICE = (
+    "Set an arrow on each cell; on a blank one the robot acts at random. ✗ marks an arrow that "
+    "the optimal policy would not choose. Press i again and again: that is policy iteration."
+)
+
+
+class Worth(NamedTuple):
+    values: Values
+    arrows: Bools
+
+
+def _worth(level: Level, painting: Painting) -> Worth:
+    values = evaluate(level.mdp(), painting.policy(level))
+    _ = values.q
+    return Worth(values, painting.arrows(level))
+
+
+class Policy(BoardMode):
+    NAME = "Policy"
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.facts, self.story = Panel("facts"), Panel("story", "")
+        self.history = session.painting = session.painting or History(
+            Painting.blank(session.level), 200
+        )
+        self.worth: Worth | None = None
+        self.trouble = ""
+
+    def body(self) -> Iterable[Widget]:
+        yield Horizontal(self.board, Vertical(self.facts, self.inspector, id="side"))
+        yield self.story
+
+    @property
+    def focus_state(self) -> int:
+        return int(self.session.level.mdp().table.starts[0])
+
+    def on_mount(self) -> None:
+        self.level_changed()
+
+    def level_changed(self) -> None:
+        self._evaluate()
+
+    @work(exclusive=True)
+    async def _evaluate(self, change: Callable[[], Painting] | None = None) -> None:
+        self.show_busy("")
+        slow = self.set_timer(0.25, self._forget)
+        try:
+            if change:
+                self.history.do(await in_background(change, self.show_busy))
+            job = partial(_worth, self.session.level, self.history.now)
+            self.worth, self.trouble = await in_background(job, self.show_busy), ""
+        except PancakesError as error:
+            self.worth, self.trouble = None, str(error)
+        finally:
+            slow.stop()
+        self.busy = ""
+        self.draw()
+
+    def _forget(self) -> None:
+        self.worth, self.busy = None, "evaluating…"
+        self.draw()
+
+    def hints(self) -> str:
+        sets = (
+            "←↑→↓ set arrow" if isinstance(self.session.level, GridLevel) else "←→ choose|Enter set"
+        )
+        return f"{sets}|hjkl cursor|i improve|m start over|u undo|^S save|v view|Del blank"
+
+    def draw(self) -> None:
+        super().draw()
+        mdp, optimum, worth = self.session.level.mdp(), self.optimum, self.worth
+        values = worth and worth.values.at(self.time)
+        arrows = worth.arrows if worth else self.history.now.arrows(self.session.level)
+        chosen, self.chosen = self.chosen, self.action_in(mdp, self.cursor, arrows[self.cursor])
+        action, self.chosen = self.inspect_values(mdp, values, ("vπ", "qπ")), chosen
+        picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
+        if values:
+            picture = replace(picture_of(values, "vπ", "qπ"), best=arrows)
+        wrong = np.any(arrows & ~optimum.best, axis=1) if optimum else None
+        self.draw_board(picture, action, marked=wrong, mark="✗")
+        self.facts.show(partial(self._facts, wrong), "Your policy")
+        trouble = self.trouble or self.session.trouble
+        self.story.show_text(Text(trouble, "bad") if trouble else Text(ADVICE, "dim"))
+
+    def _facts(self, wrong: Bools | None, width: int, height: int) -> list[Text]:
+        solution, value = (
+            self.session.solution,
+            self.worth.values.start_value if self.worth else None,
+        )
+        lines = [figure("from the start", "…" if value is None else number(value, 3))]
+        if solution and value is not None and wrong is not None:
+            gap = shortfall(solution.start_value, value)
+            lines += [
+                figure("the optimum   ", number(solution.start_value, 3)),
+                spread(
+                    figure("gap           ", number(gap, 3)),
+                    Text("" if gap else "✓ optimal", "good"),
+                    width,
+                ),
+                figure("wrong arrows  ", f"{int(wrong.sum()):,}"),
+            ]
+        return lines
+
+    def _set(self, action: int) -> None:
+        self.history.do(self.history.now.with_action(self.cursor, action))
+        self.session.painting_is_saved, self.chosen = False, None
+        self._evaluate()
+
+    def action_move(self, name: str) -> None:
+        mdp, (east, north) = self.session.level.mdp(), MOVES[name]
+        if not isinstance(self.session.level, GridLevel):
+            self.action_cursor(east, -north)
+        elif name in mdp.actions and mdp.offered[self.cursor, mdp.actions.index(name)]:
+            self._set(mdp.actions.index(name))
+        else:
+            self.complain(f"{name} is not offered here")
+
+    def action_take(self) -> None:
+        if self.session.level.mdp().has_actions[self.cursor] and self.board.scene:
+            self._set(self.board.scene.action or 0)
+
+    def action_erase(self) -> None:
+        self._set(NO_ACTION)
+
+    def action_improve(self) -> None:
+        self._evaluate(
+            partial(self.history.now.improved, self.session.level, self.cursor, self.time)
+        )
+
+    def action_method(self) -> None:
+        level = self.session.level
+
+        def chosen(kind: str | None) -> None:
+            if kind == "Optimal" and (optimum := self.optimum):
+                self.history.do(Painting.of(level, optimum.policy, self.cursor))
+            elif kind == "Optimal":
+                self.complain(self.session.trouble or "the solver has not finished yet")
+            elif kind:
+                blank = kind == "Blank"
+                self.history.do(
+                    Painting.blank(level)
+                    if blank
+                    else Painting.random(level, self.session.rng, self.cursor)
+                )
+            self._evaluate()
+
+        self.app.push_screen(Menu("Start from", ["Blank", "Random", "Optimal"]), chosen)
+
+    def action_back(self) -> None:
+        self.history.undo()
+        self._evaluate()
+
+    def action_redo(self) -> None:
+        self.history.redo()
+        self._evaluate()
+
+    def action_escape(self) -> None:
+        self.workers.cancel_node(self) if self.busy else None
+        self.busy = ""
+        super().action_escape()
+
+    def action_save(self) -> None:
+        self.run_worker(self.game.saver.save_policy())

@@ -1,0 +1,226 @@
+import subprocess
+import sys
+
+import pytest
+from textual import events
+
+from pancakes_tui.game.progress import Progress
+from pancakes_tui.world.loading import CAMPAIGN
+
+PERFECT = "up right up up up right right"
+ARROW_KEYS = {"north": "up", "east": "right", "south": "down", "west": "left"}
+
+
+async def test_up_up_then_another_gamma_undo_and_restart(game):
+    async with game() as player:
+        await player.press("up w")
+        assert player.session.episode.returns[0] == -11
+        assert all(
+            map(
+                player.sees,
+                [
+                    "s0 ▴ -1 s5 ▴ -10 s10",
+                    "Episode over",
+                    "return -11 = par 4 − mistakes 15 + luck 0",
+                ],
+            )
+        )
+        await player.press("up [ [ [ [")
+        assert player.sees("γ 0.9") and player.sees("return -10 =")
+        await player.press("u")
+        assert player.sees("state s5 (0, 1) step 1")
+        await player.press("r")
+        assert player.sees("state s0 (0, 0) step 0")
+
+
+async def test_views(game, size, snapshot):
+    async with game(size=size) as player:
+        await player.press("up right l")
+        assert (player.session.episode.state, player.mode.cursor) == (6, 7)
+        assert player.sees("north 7★ -1 + 1·8")
+        for view in ("values", "q", "arrows", "plain", "states"):
+            assert player.mode.board.scene.layout == view
+            assert player.text == snapshot(name=view)
+            await player.press("v")
+
+
+async def test_the_mouse_moves_the_cursor_and_g_drops_the_robot_there(game):
+    async with game() as player:
+        await player.mouse(events.MouseMove, 22)
+        assert player.sees("q* at s22 (2, 4)")
+        await player.press("g right")
+        assert (player.session.episode.returns[0], player.mode.cursor) == (10, 23)
+        assert Progress().score("pancakes").stars == 0
+
+
+async def test_review(game, size, snapshot):
+    async with game(size=size) as player:
+        await player.press("up left up e right")
+        assert player.sees("Move 1: west from s5 ✗ gave away 1; best was east")
+        assert player.sees("G1 = R + γ·G2 = -1 + 1·(-10) = -11")
+        assert player.text == snapshot
+
+
+async def test_a_hint_names_the_best_moves(game):
+    async with game() as player:
+        await player.press("b")
+        assert player.sees("Best from here: north or east")
+
+
+async def test_a_slip_is_luck_and_not_a_mistake(game):
+    async with game("buttered-floor", noise=1) as player:
+        await player.press("up")
+        assert player.sees("💫 slipped") and player.sees("luck")
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_marked"),
+    [
+        (f"c {PERFECT}", True),
+        (PERFECT, False),
+        (f"c up u {PERFECT}", False),
+        ("c up 5 1 " + PERFECT[3:], False),
+    ],
+)
+async def test_only_an_unaided_challenge_earns_the_mark(game, keys, is_marked):
+    async with game() as player:
+        await player.press(keys)
+        score = Progress().score("pancakes")
+        assert (score.stars, score.unaided) == (3, is_marked)
+
+
+async def test_a_challenge_hides_the_solver(game):
+    async with game() as player:
+        await player.press("c left v v b")
+        assert not any(map(player.sees, ["★", "q*", "gave away", "Best from"]))
+
+
+async def test_the_campaign_can_be_played_to_full_stars(game):
+    async with game() as player:
+        for name in CAMPAIGN:
+            await player.until(
+                lambda name=name: player.session.scored_as == name and player.session.solution
+            )
+            episode = player.session.episode
+            while not episode.is_over:
+                action = player.session.solution.at(episode.time).policy[episode.state]
+                await player.tap(ARROW_KEYS[episode.mdp.actions[action]])
+            assert player.sees("★★★ Perfect play!")
+            await player.press("n")
+    assert [Progress().score(name).stars for name in CAMPAIGN] == [3] * 12
+
+
+@pytest.mark.parametrize(
+    ("level", "keys", "words"),
+    [
+        ("book-grid", "tab", "80% → s1 0 + 0.9·0.43"),
+        ("corridor", "left", "west is not offered here"),
+        ("windy", "l l l", "breeze, wind 1 north"),
+        ("teleports", "K l", "rocket, pays +10, leads to a"),
+        ("apple", "space . >", "taken 2/6, set 9 · t = 2"),
+        ("bandit", "pageup", "Episode over: no mistakes"),
+        ("pantry-key", "L h h k", "door, needs k"),
+        ("racing-car", "down enter", "cool slow +1 cool"),
+        ("student", "space", "class1 step -2"),
+        ("gambler", "enter", "Episode over"),
+    ],
+)
+async def test_every_kind_of_level(game, snapshot, level, keys, words):
+    async with game(level) as player:
+        await player.press(keys)
+        assert player.sees(words)
+        assert player.text == snapshot
+
+
+async def test_a_level_without_an_optimum_stays_playable(game):
+    async with game("teleports", gamma=1) as player:
+        await player.press("right b e")
+        assert player.session.episode.state == 1
+        await player.press("e")
+        assert player.sees("pays for ever")
+
+
+async def test_the_picker_previews_and_survives_a_broken_file(game, write, size, snapshot):
+    write("data/levels/broken.toml", "map = 3")
+    write("data/levels/odd.toml", 'name = "a [/] b"\nabout = "[b]x"\nmap = "SP"')
+    async with game(size=size) as player:
+        await player.press("o down")
+        assert player.sees("Often several actions tie")
+        assert player.text == snapshot
+        await player.press("end up up up up up")
+        assert player.sees("map: a level needs")
+        await player.press("down enter")
+        assert player.text.startswith(" a [/] b")
+        await player.press("?")
+        assert player.sees("[b]x")
+
+
+async def test_help(game, snapshot):
+    async with game() as player:
+        await player.press("?")
+        assert player.sees("move the robot")
+        assert player.text == snapshot
+
+
+async def test_the_palette_runs_a_command(game):
+    async with game() as player:
+        await player.press("ctrl+p")
+        await player.type("open windy")
+        await player.until(lambda: player.sees("Open windy"))
+        await player.press("enter")
+        await player.until(lambda: player.session.level.name == "Windy gridworld")
+
+
+async def test_a_new_maze(game):
+    async with game() as player:
+        await player.press("N")
+        assert player.session.level.about.startswith("Made by")
+
+
+async def test_the_theme_is_kept(game):
+    async with game() as player:
+        await player.press("t")
+    async with game() as player:
+        assert {segment.style.bgcolor.name for segment in player.strips[-1]} == {"#fbf7ef"}
+
+
+async def test_ascii(game, size, snapshot):
+    async with game(size=size, is_ascii=True) as player:
+        await player.press("up")
+        assert player.text == snapshot
+        for key in "2 n 4 5 o escape ?".split():
+            await player.press(key)
+            assert player.text.isascii()
+
+
+async def test_no_color(game, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with game() as player:
+        colours = {
+            segment.style.bgcolor.triplet
+            for strip in player.strips
+            for segment in strip
+            if segment.style and segment.style.bgcolor
+        }
+        assert all(colour is None or len(set(colour)) == 1 for colour in colours)
+        assert player.sees("north 4★")
+
+
+async def test_a_table_reloads_when_its_file_changes(game, write):
+    table = "state,next,probability,reward\na,end,1,{}\n"
+    async with game(write("t.csv", table.format(3))) as player:
+        await player.press("4")
+        assert player.sees("paints grids only")
+        write("t.csv", table.format(25))
+        await player.until(lambda: player.sees("v* = 25"))
+
+
+def test_the_first_frame_needs_neither_scipy_nor_numba():
+    code = """
+import sys
+import pancakes_tui.ui.app, pancakes_tui.ui.modes.play
+from pancakes_tui.cli import screens
+screens._session("pancakes", {}, 0).episode.take(0)
+print({"scipy", "numba"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

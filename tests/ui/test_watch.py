@@ -1,0 +1,158 @@
+import asyncio
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from pancakes_tui import train
+from pancakes_tui.game.methods import menu
+from pancakes_tui.ui.background import is_anything_running
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "my_agent.py"
+FLAT_OUT = "+ + + + + +"
+
+
+async def test_value_iteration_by_sweep_and_by_backup(game, size, snapshot):
+    async with game("book-grid", "Watch", size) as player:
+        await player.press("n n K l l")
+        assert player.mode.frame.picture.v[10] == pytest.approx(0.8 * 0.9)
+        assert player.sees("80% → s11 0 + 0.9·1")
+        assert player.text == snapshot
+        await player.press("x u")
+        assert player.sees("sweep 2, state 10 of 11")
+        await player.press("r")
+        assert player.sees("0 sweeps")
+
+
+async def test_when_the_values_settle_the_robot_walks(game):
+    async with game("pancakes", "Watch") as player:
+        await player.press(f"{FLAT_OUT} space")
+        await player.until(lambda: player.sees("Episode over 7 steps, return 4"))
+
+
+async def test_the_robot_can_walk_at_any_sweep(game):
+    async with game("pancakes", "Watch") as player:
+        await player.press("n g space")
+        steps = len(player.mode.walk.episode.moves)
+        await player.press("n")
+        assert len(player.mode.walk.episode.moves) == steps + 1
+
+
+async def test_q_learning_line_by_line(game, size, snapshot):
+    async with game("pancakes", "Watch", size, agent=("q-learning", {"alpha": 0.5})) as player:
+        await player.press("x n n n n")
+        assert player.sees("▶ δ ← target − Q(S,A) -1 − 0 = -1")
+        assert not player.mode.frame.picture.q[0].any()
+        await player.press("n")
+        assert player.sees("0 + 0.5·(-1) = -0.5")
+        assert player.mode.frame.picture.q[0].min() == -0.5
+        await player.press("x n n n n n")
+        for view in ("values", "q", "arrows", "visits", "error"):
+            assert player.mode.view == view
+            assert player.text == snapshot(name=view)
+            await player.press("v")
+
+
+async def test_the_screen_learns_what_train_learns(game):
+    async with game("frozen-lake", "Watch", agent=("sarsa-lambda",)) as player:
+        await player.press(f"n n u {FLAT_OUT} space")
+        await player.until(lambda: player.mode.show.run.steps > 3000)
+        await player.press("space u u n")
+        run = player.mode.show.run
+        assert_array_equal(
+            player.mode.frame.picture.q, train(run.mdp, "sarsa-lambda", steps=run.steps, seed=1).q
+        )
+
+
+async def test_take_the_wheel_and_change_alpha_live(game):
+    async with game("pancakes", "Watch", agent=("q-learning",)) as player:
+        await player.press("up p")
+        await player.type("2")
+        await player.press("enter")
+        assert player.sees("alpha must be a number from 0 to 1")
+        await player.type("1")
+        await player.press("enter up")
+        assert player.mode.frame.picture.q[[0, 5], 0].tolist() == [-0.1, -10]
+
+
+async def test_the_preset_learns_all_of_q_star(game):
+    async with game("pancakes", "Watch") as player:
+        await player.press(f"m end up enter {FLAT_OUT} space")
+        await player.until(
+            lambda: np.array_equal(player.mode.frame.picture.q, player.session.solution.q)
+        )
+
+
+@pytest.mark.parametrize("level", ["apple", "recycling-robot"])
+async def test_every_method_runs(game, level):
+    async with game(level, "Watch") as player:
+        for title, method in menu(player.session.level).items():
+            player.session.method = method
+            await player.press("r n n")
+            if (level, title) == ("apple", "Policy iteration"):
+                assert player.sees("use backward induction")
+            else:
+                assert player.sees("2 sweeps") or player.sees("step 2")
+
+
+async def test_the_example_agent_learns_the_cliff(game):
+    async with game("cliff", "Watch", agent=(f"{EXAMPLE}:Agent", {"alpha": 0.5})) as player:
+        await player.press(f"{FLAT_OUT} space")
+        await player.until(lambda: player.mode.frame.picture.v[0] == pytest.approx(-13, abs=0.01))
+        await player.press("space g")
+        await player.until(lambda: player.sees("13 steps, return -13"))
+
+
+async def test_a_fault_in_your_agent_is_shown(game, write):
+    write(
+        "mine.py",
+        EXAMPLE.read_text("utf-8")
+        .replace("ahead = 0 if", "ahead = 1 / 0 if")
+        .replace("step.terminated", "True"),
+    )
+    async with game("cliff", "Watch", agent=("mine.py:Agent",)) as player:
+        await player.press("n")
+        assert player.sees("mine.py, line 25: ZeroDivisionError")
+        await player.press("1 up")
+        assert player.session.episode.state == 12
+
+
+@pytest.mark.parametrize("leaving", ["1", "N", "q"])
+async def test_leaving_a_run_that_cannot_end_stops_it(game, write, leaving):
+    async with game(write("x.txt", "S#P"), "Watch", agent=("monte-carlo",)) as player:
+        await player.press(f"{FLAT_OUT} space")
+        old = player.mode
+        await player.until(lambda: old.show.run.steps > 2000)
+        await player.tap(leaving)
+        if leaving != "q":
+            await player.until(lambda: player.mode is not old)
+            await player.settle()
+            assert not player.sees("episode 1")
+    async with asyncio.timeout(30):
+        while is_anything_running():
+            await asyncio.sleep(0.01)
+
+
+async def test_compare(game, size, snapshot):
+    async with game("cliff", "Compare", size) as player:
+        await player.press("p")
+        await player.type("q-learning alpha=0.5")
+        await player.press("down")
+        await player.type("sarsa alpha=0.5")
+        await player.press("enter")
+        await player.until(lambda: not player.mode.is_running_now)
+        await player.settle()
+        first, second = (one.result for one in player.mode.finished)
+        assert first.median_greedy == -13 and second.late_mean() > first.late_mean()
+        assert player.text == snapshot
+
+
+async def test_compare_takes_your_agent_and_can_be_cancelled(game):
+    async with game("random-walk") as player:
+        player.session.lineup.entrants = (f'"{EXAMPLE}:Agent"', "td-prediction")
+        player.session.lineup.episodes = 10**6
+        await player.tap("3")
+        await player.until(lambda: player.sees("A: training"))
+        await player.press("space")
+        assert player.sees("not run") and not is_anything_running()
