@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.game.notation import counted
-from pancakes_tui.world.files import inside, printable
+from pancakes_tui.world.files import printable
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import CAMPAIGN, own_levels, read_level, shipped_levels
@@ -26,10 +26,9 @@ class Entry:
         """The level, or what is wrong with its file."""
         try:
             level, _ = read_level(self.path)
-            with inside(self.path):
-                level.check()
+            level.check()
         except PancakesError as error:
-            return printable(str(error))
+            return printable(str(error).removeprefix(f"{self.path}: "))
         return level
 
     @property
@@ -39,7 +38,7 @@ class Entry:
     @property
     def summary(self) -> str:
         if isinstance(level := self.content, str):
-            return f"broken: {level.removeprefix(f'{self.path}: ')}"
+            return f"broken: {level}"
         return ", ".join(features(level))
 
 

@@ -20,6 +20,7 @@ from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.dialogs import Dialog
 from pancakes_tui.ui.panel import Panel
 from pancakes_tui.ui.words import stars
+from pancakes_tui.world.files import printable
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
@@ -77,7 +78,7 @@ class Picker(Dialog[Entry | str]):
         level, summary = await in_background(lambda: _look_at(choice), lambda progress: None)
         if isinstance(level, str):
             self._board.show_text(Text(level, "bad"), title=choice.name)
-            self._about.show_text()
+            self._about.show_text(Text(printable(str(choice.path)), "dim"))
         else:
             self._board.draw(Scene(level), choice.title)
             self._about.show_text(Text(summary, "accent"), level.about)
@@ -89,5 +90,5 @@ def _look_at(entry: Entry) -> tuple[Level | str, str]:
         if not isinstance(level, str | GridLevel):
             level.mdp()
     except PancakesError as error:
-        return f"{entry.path}: {error}", ""
+        return printable(str(error)), ""
     return level, entry.summary

@@ -1,6 +1,5 @@
 """Finding a level by name or path."""
 
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,9 @@ CAMPAIGN = (
 
 
 def shipped_folder() -> Path:
-    return Path(str(files("pancakes_tui.levels"))).resolve()
+    """Inside the package once it is installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "levels" if (package / "levels").is_dir() else package.parent / "levels"
 
 
 def own_folder() -> Path:

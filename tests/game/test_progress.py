@@ -5,7 +5,8 @@ import pytest
 
 from pancakes_tui.game.progress import Progress, Score
 
-FORMAT_1 = '{"format": 1, "theme": "pancakes-light", "level": "cliff", "scores": {"cliff": {"stars": 2, "unaided": false}}}'
+FORMAT_1 = """{"format": 1, "theme": "pancakes-light", "level": "cliff",
+"scores": {"cliff": {"stars": 2, "unaided": false}}}"""
 
 
 def test_format_1_opens_and_the_best_score_stays(write):

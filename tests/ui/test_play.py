@@ -188,7 +188,7 @@ async def test_ascii(game, size, snapshot):
     async with game(size=size, is_ascii=True) as player:
         await player.press("up")
         assert player.text == snapshot
-        for key in "2 n 4 5 o escape ?".split():
+        for key in ["2", "n", "4", "5", "o", "escape", "?"]:
             await player.press(key)
             assert player.text.isascii()
 
