@@ -30,8 +30,11 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         self,
         level: str | PathLike[str] | Level = "pancakes",
         render_mode: str | None = None,
+        is_slippery: bool = True,
         **overrides: Any,
     ) -> None:
+        if not is_slippery:
+            overrides["noise"] = 0
         if render_mode not in (None, "ansi"):
             raise InputError(f"render_mode must be None or 'ansi', not {render_mode!r}")
         if isinstance(level, Level):
@@ -56,13 +59,13 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         return self.s, self._info(1.0)
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        if not 0 <= action < self.mdp.n_actions:
+        if not 0 <= action < self.mdp.n_actions or action != int(action):
             raise InputError(f"actions are 0 to {self.mdp.n_actions - 1}, not {action}")
         if (pair := self._pair(self.s, int(action))) is None:
             return self.s, 0.0, True, False, self._info(1.0)
         drawn = self.mdp.step(*pair, self.np_random)
         self.s, ends = self._after(self.s, drawn.next_state, drawn.ends)
-        outcome = self.mdp.offsets[pair[0] * self.mdp.n_actions + pair[1]] + drawn.branch
+        outcome = self.mdp.offsets[self.mdp.pair(*pair)] + drawn.branch
         return self.s, drawn.reward, ends, False, self._info(float(self.mdp.probability[outcome]))
 
     def _pair(self, observation: int, action: int) -> tuple[int, int] | None:
@@ -88,11 +91,11 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         def outcomes(observation: int, action: int) -> Outcomes:
             if (pair := self._pair(observation, action)) is None:
                 return [(1.0, observation, 0.0, True)]
-            found = [
-                (o, *self._after(observation, o.next_state, o.ends))
-                for o in self.mdp.outcomes(*pair)
-            ]
-            return [(o.probability, after, o.reward, ends) for o, after, ends in found]
+            mdp, found = self.mdp, []
+            for i in range(*mdp.offsets[mdp.pair(*pair) :][:2]):
+                after, ends = self._after(observation, int(mdp.next_state[i]), bool(mdp.ends[i]))
+                found.append((float(mdp.probability[i]), after, float(mdp.reward[i]), ends))
+            return found
 
         actions = range(self.mdp.n_actions)
         return {s: {a: outcomes(s, a) for a in actions} for s in range(self._observations)}
@@ -103,10 +106,11 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
 
     @property
     def desc(self) -> Any:
-        """The map, as in FrozenLake."""
+        """The map, with FrozenLake's F for floor and G for the goal."""
         if not isinstance(self.level, GridLevel):
             raise AttributeError("this level is a table, and has no map")
-        return np.array([[symbol.encode() for symbol in row] for row in self.level.map])
+        rows = [row.replace(".", "F").replace("P", "G") for row in self.level.map]
+        return np.array([[symbol.encode() for symbol in row] for row in rows])
 
     def render(self) -> Any:
         if self.render_mode is None:

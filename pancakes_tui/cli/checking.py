@@ -9,12 +9,12 @@ import numpy as np
 from pancakes_tui.cli import data, options
 from pancakes_tui.cli.printing import aligned, arrows, fits, grid, headline, say
 from pancakes_tui.engine.arrays import Bools, Floats
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.solving import solve
-from pancakes_tui.engine.values import Solution
+from pancakes_tui.engine.values import Solution, Values
 from pancakes_tui.game import marking
 from pancakes_tui.game.notation import action_names, counted, number
-from pancakes_tui.world.answers import read_answer
+from pancakes_tui.world.answers import read_answer, read_policy
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.recorded import state_label
@@ -36,19 +36,12 @@ class Verdict(NamedTuple):
 @options.takes_level
 @click.argument("file")
 @options.sweep_options
+@click.option("--policy", help="Mark a table of V against this policy's values.")
+@click.option("--digits", type=click.IntRange(0, 12), help="Demand this many decimals of V.")
 @options.formats
-def check_command(level: Level, file: str, sweeps: int | None, in_place: bool, form: str) -> int:
+def check_command(level: Level, file: str, form: str, **what: Any) -> int:
     """Mark a policy, a Q-table or a table of V. Exit 0 if it is right, 1 if not."""
-    mdp, answer = level.mdp(), read_answer(level, Path(file))
-    if sweeps is not None and answer.v is None:
-        raise InputError(f"{file}: --sweeps marks a table of V, and this has no values of states")
-    solution = solve(mdp, sweeps=sweeps, in_place=in_place)
-    if answer.policy is not None and sweeps is None:
-        verdict = _policy(level, solution, answer.policy, answer.q)
-    else:
-        assert answer.v is not None and answer.rounding is not None
-        verdict = _values(level, solution, answer.v, answer.rounding)
-
+    mdp, verdict = level.mdp(), _verdict(level, Path(file), **what)
     timed = len(verdict.wrong) > mdp.n_states
     mistakes = [
         (*divmod(row, mdp.n_states), given, right) for row, given, right in verdict.mistakes
@@ -72,6 +65,40 @@ def check_command(level: Level, file: str, sweeps: int | None, in_place: bool, f
     return 0 if verdict.passed else 1
 
 
+def _verdict(
+    level: Level,
+    file: Path,
+    sweeps: int | None,
+    in_place: bool,
+    policy: str | None,
+    digits: int | None,
+) -> Verdict:
+    mdp, answer = (
+        level.mdp(),
+        read_answer(level, file, values_only=sweeps is not None or bool(policy)),
+    )
+    if policy:
+        truth = evaluate(mdp, read_policy(level, policy), sweeps=sweeps, in_place=in_place)
+    else:
+        truth = solve(mdp, sweeps=sweeps, in_place=in_place)
+    of_values = None
+    if answer.v is not None and answer.rounding is not None:
+        rounding = (
+            answer.rounding if digits is None else np.minimum(answer.rounding, 0.5 / 10**digits)
+        )
+        of_values = _values(level, truth, answer.v, rounding)
+    if of_values and (answer.policy is None or (answer.is_either and of_values.passed)):
+        return of_values
+    assert answer.policy is not None and isinstance(truth, Solution)
+    verdict = _policy(level, truth, answer.policy, answer.q)
+    if of_values is None or answer.is_either:
+        return verdict
+    # Beside a Q-table, V is only a summary of it. Beside a policy, it is half of the answer.
+    if verdict.passed and not of_values.passed and answer.q is None:
+        verdict, of_values = of_values, verdict
+    return verdict._replace(remarks=verdict.remarks + of_values.remarks)
+
+
 def _drawing(level: Level, write: Any, wrong: Bools) -> list[str]:
     """The first slice of the map that has a mistake, with each in brackets."""
     if not (isinstance(level, GridLevel) and fits(level)):
@@ -90,7 +117,7 @@ def _drawing(level: Level, write: Any, wrong: Bools) -> list[str]:
 
 def _policy(level: Level, solution: Solution, policy: Floats, q: Floats | None) -> Verdict:
     mdp, marks = level.mdp(), marking.mark_policy(solution, policy)
-    chosen, best = policy > 0, marking.by_row(solution, "best")
+    chosen, best = policy > 0, solution.by_row("best")
     flagged = marks.wrong | marks.risky
 
     def names(marked: Bools, row: int) -> str:
@@ -100,7 +127,8 @@ def _policy(level: Level, solution: Solution, policy: Floats, q: Floats | None) 
     mistakes = [(row, names(chosen, row), names(best, row)) for row in rows]
     value = f"Its start value is {number(marks.start_value, 6)}"
     if marks.optimal:
-        remarks = [f"Optimal from the start. {value}."]
+        hopeless = ", as no ending can be reached" if marks.start_value == -np.inf else ""
+        remarks = [f"Optimal from the start. {value}{hopeless}."]
     else:
         optimum, regret = number(solution.start_value, 6), number(marks.regret, 6)
         remarks = [f"Not optimal. {value} and the best is {optimum}: a regret of {regret}."]
@@ -120,7 +148,7 @@ def _policy(level: Level, solution: Solution, policy: Floats, q: Floats | None) 
     return Verdict(marks.optimal, marks.wrong, mistakes, results, drawing, remarks)
 
 
-def _values(level: Level, solution: Solution, v: Floats, rounding: Floats) -> Verdict:
+def _values(level: Level, solution: Values, v: Floats, rounding: Floats) -> Verdict:
     truth, wrong = marking.mark_values(solution, v, rounding)
     mistakes = [
         (row, number(float(v[row]), 6), number(float(truth[row]), 6))
@@ -133,7 +161,8 @@ def _values(level: Level, solution: Solution, v: Floats, rounding: Floats) -> Ve
         "regret": None,
         "largest_error": data.numbers(largest),
     }
-    remark = f"{given - len(mistakes):,} of {given:,} values are right, to the digits written."
+    within = rounding[~np.isnan(v)].max(initial=0)
+    remark = f"{given - len(mistakes):,} of {given:,} values are right, to ±{within:g}."
     drawing = _drawing(
         level, lambda row: "" if np.isnan(v[row]) else number(float(v[row]), 3), wrong
     )

@@ -42,6 +42,8 @@ def export_command(level: Level, output: Path | None) -> None:
     if output is None:
         data.print_csv(header, rows)
         return
+    if output.suffix.lower() not in ("", ".csv", ".toml"):
+        raise InputError(f"{output}: the name must end in .csv or .toml")
     text = data.csv_text(header, rows)
     write_atomically(output, table_text(level, text) if output.suffix.lower() == ".toml" else text)
 

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from pancakes_tui.cli import data, options
 from pancakes_tui.cli.printing import headline, say, start_line, values_text
 from pancakes_tui.engine import evaluation, solving
 from pancakes_tui.engine.policies import with_noise
 from pancakes_tui.engine.values import Solution, Values
-from pancakes_tui.game.notation import counted
+from pancakes_tui.game.notation import counted, number
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.sheet import protect
 
@@ -27,7 +28,8 @@ def solve_command(
 ) -> None:
     """Print the optimal values and policy."""
     solution = solving.solve(level.mdp(), method, sweeps=sweeps, in_place=in_place)
-    _print(level, solution, _title("v*", sweeps), time, form, is_optimum=sweeps is None)
+    last = start_line(solution.at(time or 0).start_value, of_optimum=sweeps is None)
+    _print(level, solution, _title("v*", sweeps), time, form, last)
 
 
 @click.command("evaluate")
@@ -62,7 +64,19 @@ def evaluate_command(
         given, title = given | {"seed": seed}, "V, estimated"
     chances = with_noise(mdp, read_policy(level, policy), epsilon)
     values = evaluation.evaluate(mdp, chances, method, sweeps=sweeps, in_place=in_place, **given)
-    _print(level, values, title, time, form)
+    last = None
+    if method in evaluation.SAMPLED and form == "text":
+        estimate, exact = (
+            values.at(time or 0).start_value,
+            evaluation.evaluate(mdp, chances).at(time or 0).start_value,
+        )
+        shown = (
+            "none, as no episode began there"
+            if np.isnan(estimate) and np.isfinite(exact)
+            else number(estimate, 6)
+        )
+        last = f"Start value: estimated {shown}; exactly {number(exact, 6)}"
+    _print(level, values, title, time, form, last)
 
 
 @click.command("figure")
@@ -94,13 +108,16 @@ def _title(exact: str, sweeps: int | None) -> str:
 
 
 def _print(
-    level: Level, values: Values, title: str, time: int | None, form: str, is_optimum: bool = False
+    level: Level, values: Values, title: str, time: int | None, form: str, last: str | None
 ) -> None:
     mdp, now = level.mdp(), values.at(time or 0)
     if form == "csv":
         times = range(max(1, len(values.by_time) - 1)) if time is None else [time]
         middle = ["v", "policy"] if isinstance(values, Solution) else ["v"]
-        data.print_csv(data.q_header(mdp, *middle), (r for t in times for r in _rows(values.at(t))))
+        header, rows = data.q_header(mdp, *middle), (r for t in times for r in _rows(values.at(t)))
+        if mdp.horizon and len(values.by_time) == 1:  # after some sweeps there are no time steps
+            header, rows = header[1:], (row[1:] for row in rows)
+        data.print_csv(header, rows)
     elif form == "json":
         results = {"v": data.numbers(now.v, mdp.exists), "q": data.q_numbers(mdp, now.q)}
         if isinstance(now, Solution):
@@ -111,7 +128,7 @@ def _print(
         title += f" at time {now.time}" if len(values.by_time) > 1 else ""
         best = now.best if isinstance(now, Solution) else None
         body = values_text(level, title, now.v, now.q, best)
-        say(headline(level), "", *body, "", start_line(now.start_value, is_optimum))
+        say(headline(level), "", *body, "", last or start_line(now.start_value))
 
 
 def _rows(values: Values) -> Iterator[Sequence[Any]]:

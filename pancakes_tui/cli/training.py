@@ -1,6 +1,8 @@
 """`train`."""
 
 import shutil
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +66,8 @@ def train_command(
     mdp, entrant = level.mdp(), Entrant(load_learner(agent), settings)
     target = None if policy is None else read_policy(level, policy)
     if recording is None:
-        result = entrant.compete(mdp, runs, episodes, seed, steps, target)
+        with redirect_stdout(sys.stderr):  # so that a print in the user's agent spoils no JSON
+            result = entrant.compete(mdp, runs, episodes, seed, steps, target)
     elif episodes is not None or steps is not None or runs > 1:
         raise InputError(
             "--replay learns from the file once; it takes no --episodes, --steps or --runs"
@@ -76,6 +79,9 @@ def train_command(
         result = Result(entrant, Trials(done, [log], np.array([done.greedy_value])))
 
     first, logs = result.trials.first, result.trials.logs
+    has_table = not np.isnan(first.q).any()
+    if save_q and not has_table:
+        raise InputError(f"{agent} has no table q to save")
     if save_q:
         slices = enumerate(first.q.reshape(-1, mdp.n_states, mdp.n_actions))
         rows = (row for time, q in slices for row in data.q_rows(mdp, time, q))
@@ -90,9 +96,9 @@ def train_command(
             returns=[log.returns.tolist() for log in logs],
             steps=[log.steps.tolist() for log in logs],
             cut=[int(log.cut.sum()) for log in logs],
-            greedy_value=data.numbers(result.trials.greedy_values),
-            v=data.numbers(first.v, np.tile(mdp.exists, mdp.horizon or 1)),
-            q=data.q_numbers(mdp, first.q),
+            greedy_value=data.numbers(result.trials.greedy_values, has_table),
+            v=data.numbers(first.v, np.tile(mdp.exists, mdp.horizon or 1)) if has_table else None,
+            q=data.q_numbers(mdp, first.q) if has_table else None,
         )
     elif form == "csv":
         records = (

@@ -3,6 +3,8 @@
 With a policy a backup takes the mean over actions, and with `OPTIMAL` it takes the maximum.
 """
 
+from numbers import Integral
+
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints
@@ -84,8 +86,8 @@ def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats
 
     With a horizon, the sweeps go back from it and stop at time 0.
     """
-    if count < 0:
-        raise InputError(f"the number of sweeps cannot be negative: {count}")
+    if not isinstance(count, Integral) or count < 0:
+        raise InputError(f"sweeps must be a whole number from 0, not {count!r}")
     if mdp.horizon:
         if in_place:
             raise InputError("with a horizon each sweep fills its own time step; none is in place")

@@ -53,7 +53,7 @@ def from_outcomes(
     ):
         if wrong.any():
             i = wrong.argmax()
-            name = state_names[state[i]] if state_names else state[i]
+            name = state[i] if state_names is None else state_names[state[i]]
             where = f"state {name}" + (f", action {actions[action[i]]}" if n_actions > 1 else "")
             raise InputError(f"{where}: {cause.format(values[i])}")
 
@@ -75,7 +75,7 @@ def from_outcomes(
         exists=np.ones(n_states, dtype=bool),
         gamma=gamma,
         horizon=horizon,
-        state_names=None if state_names is None else tuple(state_names),
+        state_names=None if state_names is None else tuple(map(str, state_names)),
     )
     if start is None:
         anywhere = lively if lively.any() else mdp.has_actions
@@ -126,7 +126,7 @@ def from_arrays(
         )
     return from_outcomes(
         n_states,
-        actions or [f"a{index}" for index in range(n_actions)],
+        [f"a{index}" for index in range(n_actions)] if actions is None else [*map(str, actions)],
         state=state,
         action=action,
         next_state=np.concatenate([matrix.col for matrix in chances]),

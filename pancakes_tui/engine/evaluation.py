@@ -11,7 +11,7 @@ from pancakes_tui.engine.bellman import after_sweeps, backward_induction, repeat
 from pancakes_tui.engine.chain import Chain
 from pancakes_tui.engine.errors import InputError, PrecisionError, unknown
 from pancakes_tui.engine.jit import fitted
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.mdp import MDP, check_is_mdp
 from pancakes_tui.engine.policies import as_probabilities
 from pancakes_tui.engine.progress import report
 from pancakes_tui.engine.values import Values
@@ -35,6 +35,7 @@ def evaluate(
     `sweeps` asks for the raw iterate after that many. The sampled methods take `episodes`,
     `seed` and `alpha`.
     """
+    check_is_mdp(mdp)
     if method not in METHODS:
         raise InputError(unknown("method", method, METHODS))
     if sampling and method not in SAMPLED:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,11 @@ class Outcome(NamedTuple):
     reward: float
     reward_sd: float
     ends: bool
+
+
+def check_is_mdp(given: object) -> None:
+    if not isinstance(given, MDP):
+        raise InputError(f"expected an MDP, not a {type(given).__name__}; a level's is .mdp()")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -53,8 +58,8 @@ class MDP:
     describe: Callable[[int], str] | None = None  # says where a state is, in messages
 
     def __post_init__(self) -> None:
-        if not 0 <= self.gamma <= 1:
-            raise InputError(f"gamma must be between 0 and 1, not {self.gamma}")
+        if not (isinstance(self.gamma, Real) and 0 <= self.gamma <= 1):
+            raise InputError(f"gamma must be between 0 and 1, not {self.gamma!r}")
         if self.horizon is not None:
             if not isinstance(self.horizon, Integral) or self.horizon < 1:
                 raise InputError(f"horizon must be a whole number from 1, not {self.horizon}")
@@ -113,14 +118,32 @@ class MDP:
         return bounds[1:] > bounds[:-1]
 
     @cached_property
+    def is_certain(self) -> bool:
+        """No action has more than one outcome."""
+        return len(self.probability) == np.count_nonzero(self.offered)
+
+    @cached_property
     def table(self) -> Table:
         starts = np.flatnonzero(self.start)
         return Table(
-            *(self.n_states, self.n_actions, float(self.gamma), int(self.horizon or 0)),
-            *(self.offsets, self.probability, self.next_state),
-            *(self.reward, self.reward_sd, self.ends),
-            *(starts, np.cumsum(self.start[starts])),
+            n_states=self.n_states,
+            n_actions=self.n_actions,
+            gamma=float(self.gamma),
+            horizon=int(self.horizon or 0),
+            offsets=self.offsets,
+            probability=self.probability,
+            next_state=self.next_state,
+            reward=self.reward,
+            reward_sd=self.reward_sd,
+            ends=self.ends,
+            starts=starts,
+            start_cumulative=np.cumsum(self.start[starts]),
         )
+
+    def pair(self, state: int, action: int) -> int:
+        if not (0 <= state < self.n_states and 0 <= action < self.n_actions):
+            raise InputError(f"there is no state {state} with an action {action}")
+        return int(state) * self.n_actions + int(action)
 
     def reset(self, rng: np.random.Generator) -> int:
         """Draws S₀."""
@@ -128,14 +151,13 @@ class MDP:
 
     def step(self, state: int, action: int, rng: np.random.Generator) -> Transition:
         """Draws one step. The horizon is the caller's to count."""
-        known = 0 <= state < self.n_states and 0 <= action < self.n_actions
-        if not (known and self.offered[state, action]):
+        if not self.offered.flat[self.pair(state, action)]:
             raise InputError(f"state {state} does not offer action {action}")
         return sample(self.table, state, action, rng)
 
     def outcomes(self, state: int, action: int) -> list[Outcome]:
         """What an action can lead to, likeliest first, with identical outcomes added up."""
-        pair = state * self.n_actions + action
+        pair = self.pair(state, action)
         chances: defaultdict[tuple[int, float, float, bool], float] = defaultdict(float)
         for i in range(self.offsets[pair], self.offsets[pair + 1]):
             spread = float(self.reward_sd[i]) if len(self.reward_sd) else 0.0

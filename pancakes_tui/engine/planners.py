@@ -5,6 +5,7 @@ Work goes in passes over the states. `steps` counts the states dealt with, over 
 
 from copy import copy
 from dataclasses import replace
+from enum import IntEnum
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from pancakes_tui.engine.bellman import OPTIMAL, sweep
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.jit import fitted
 from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.policies import random_policy
+from pancakes_tui.engine.policies import marked, random_policy
 from pancakes_tui.engine.settings import Parameter, Settings
 
 IN_PLACE = Parameter("in_place", "in place", False, "use new values at once", live=False)
@@ -70,7 +71,8 @@ class Planner:
             self.end_pass()
 
     def begin_pass(self) -> None:
-        self.time -= bool(self.mdp.horizon)
+        if self.mdp.horizon:
+            self.time -= 1
 
     @property
     def in_place(self) -> bool:
@@ -145,6 +147,12 @@ class BackwardInduction(Planner):
         )
 
 
+class Phase(IntEnum):
+    """The passes of policy iteration, numbered as its lines of pseudocode."""
+
+    SWEEPING, FINISHING, IMPROVING = range(3)
+
+
 class PolicyIteration(Planner):
     """Sutton & Barto, section 4.3.
 
@@ -164,7 +172,6 @@ class PolicyIteration(Planner):
         ("improve: π(s) ← argmax Q(s,·)", "{s}: {action}"),
         ("until π does not change", "π changed in {switched} states"),
     )
-    SWEEPING, FINISHING, IMPROVING = range(3)
 
     def __init__(self, mdp: MDP, settings: Settings, policy: Floats | None = None) -> None:
         from pancakes_tui.engine.undiscounted import pose
@@ -180,32 +187,34 @@ class PolicyIteration(Planner):
         self.v, self.old = self.infinite.copy(), self.infinite.copy()
         self.actions = self.former = self.choices.adopted(mdp.offered.argmax(axis=1))
         self._follow(self.actions)
-        self.line, self.swept = self.IMPROVING, 0
+        self.line, self.swept = Phase.IMPROVING, 0
         self.exact = self.scale = np.zeros(mdp.n_states)
 
     def _follow(self, actions: Ints) -> None:
         self.actions = actions
-        self.policy = (actions[:, None] == np.arange(self.mdp.n_actions)).astype(np.float64)
+        self.policy = marked(self.mdp, actions).astype(np.float64)
+
+    def _next_phase(self) -> Phase:
+        if self.line == Phase.FINISHING:
+            return Phase.IMPROVING
+        is_settled = self.swept > 0 and self.residuals[-1][1] <= self.settings["theta"]
+        is_enough = is_settled or self.swept >= self.settings["sweeps"]
+        return Phase.FINISHING if is_enough else Phase.SWEEPING
 
     def begin_pass(self) -> None:
-        self.former = self.actions
-        if self.line == self.IMPROVING:
-            self.line, self.swept, settled = self.SWEEPING, 0, False
-        else:
-            settled = self.swept > 0 and self.residuals[-1][1] <= self.settings["theta"]
-        if self.line == self.FINISHING:
-            self.line = self.IMPROVING
-            greedy = self.choices.improved(self.actions, self.exact, self.scale)
-            self.better = self.choices.mended(greedy, self.actions)
-        elif settled or self.swept >= self.settings["sweeps"]:
-            self.line = self.FINISHING
+        self.former, self.line = self.actions, self._next_phase()
+        if self.line == Phase.SWEEPING:
+            self.swept += 1
+        elif self.line == Phase.FINISHING:
             self.exact, self.scale = self.choices.evaluate(self.actions)
-        self.swept += 1
+        else:
+            greedy = self.choices.improved(self.actions, self.exact, self.scale)
+            self.better, self.swept = self.choices.mended(greedy, self.actions), 0
 
     def deal_with(self, states: Ints) -> None:
-        if self.line == self.SWEEPING:
+        if self.line == Phase.SWEEPING:
             super().deal_with(states)
-        elif self.line == self.FINISHING:
+        elif self.line == Phase.FINISHING:
             self.change = max(self.change, float(np.abs(self.exact - self.v)[states].max()))
             self.v[states] = self.exact[states]
         else:
@@ -214,12 +223,12 @@ class PolicyIteration(Planner):
             self._follow(actions)
 
     def end_pass(self) -> None:
-        if self.line != self.IMPROVING:
+        if self.line != Phase.IMPROVING:
             super().end_pass()
-        self.done = self.line == self.IMPROVING and not self.changed().any()
+        self.done = self.line == Phase.IMPROVING and not self.changed().any()
 
     def seen_from(self, state: int) -> Floats:
-        if self.line == self.FINISHING:
+        if self.line == Phase.FINISHING:
             return self.exact + self.infinite
         return super().seen_from(state)
 

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.mdp import MDP
 
@@ -29,6 +29,12 @@ def tied_best(q: Floats, offered: Bools, slack: Floats | float = 0.0) -> Bools:
     margin = np.where(np.isfinite(top), TIE * np.abs(top) + slack, 0)
     ties: Bools = offered & (q >= top - margin)
     return ties
+
+
+def marked(mdp: MDP, actions: Ints | Floats) -> Bools:
+    """An action for each row, as a mark by row and action."""
+    marks: Bools = actions[:, None] == np.arange(mdp.n_actions)
+    return marks
 
 
 def evenly(actions: Bools) -> Floats:
@@ -71,7 +77,7 @@ def as_probabilities(mdp: MDP, policy: ArrayLike) -> Floats:
         )
     offered = offered_by_row(mdp, len(given))
     acts = np.tile(mdp.has_actions, len(given) // mdp.n_states)
-    chances = given[:, None] == np.arange(mdp.n_actions) if given.ndim == 1 else given
+    chances = marked(mdp, given) if given.ndim == 1 else given
     chances = np.where(acts[:, None], chances, 0.0)
     total = chances.sum(axis=1)
     sound = (np.abs(total - 1) <= 1e-6) & (chances >= 0).all(axis=1)

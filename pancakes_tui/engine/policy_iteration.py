@@ -12,7 +12,7 @@ from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.chain import Chain
 from pancakes_tui.engine.graph import Graph
 from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.policies import NO_ACTION
+from pancakes_tui.engine.policies import NO_ACTION, marked
 from pancakes_tui.engine.progress import report
 
 # An advantage below this share of the values at hand may be rounding error.
@@ -20,7 +20,7 @@ NOISE = 1e-14
 
 
 def chain_of(mdp: MDP, policy: Ints) -> Chain:
-    return Chain.of(mdp, 1.0 * (policy[:, None] == np.arange(mdp.n_actions)))
+    return Chain.of(mdp, marked(mdp, policy).astype(np.float64))
 
 
 @dataclass(frozen=True, eq=False)

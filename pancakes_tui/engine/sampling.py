@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
-from pancakes_tui.engine.jit import kernel, unsigned
+from pancakes_tui.engine.jit import kernel, span, unsigned
 
 
 class Table(NamedTuple):
@@ -42,18 +42,20 @@ def offers(table: Table, state: int, action: int) -> bool:
 def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
     """Draws (s′, r) from p(s′, r | s, a)."""
     pair = state * table.n_actions + action
-    first, last = table.offsets[pair], table.offsets[pair + 1] - 1
-    outcome = first
+    first, last = table.offsets[unsigned(pair)], table.offsets[unsigned(pair + 1)] - 1
+    branch = 0
     if first < last:
-        left = rng.random() - table.probability[first]
-        while left >= 0 and outcome < last:
-            outcome += 1
-            left -= table.probability[outcome]
+        # Counting, where stopping early would do, spares the processor a guess that it would miss.
+        left = rng.random()
+        for i in span(first, last):
+            left -= table.probability[i]
+            branch += left >= 0
+    outcome = unsigned(first + branch)
     reward = float(table.reward[outcome])
     if len(table.reward_sd) > 0 and table.reward_sd[outcome] > 0:
         reward += float(table.reward_sd[outcome]) * rng.standard_normal()
     return Transition(
-        int(table.next_state[outcome]), reward, bool(table.ends[outcome]), int(outcome - first)
+        int(table.next_state[outcome]), reward, bool(table.ends[outcome]), int(branch)
     )
 
 

@@ -7,7 +7,7 @@ from pancakes_tui.engine.arrays import Ints
 from pancakes_tui.engine.bellman import OPTIMAL, after_sweeps, backward_induction
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.fast.solving import solve_large
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.mdp import MDP, check_is_mdp
 from pancakes_tui.engine.policies import as_probabilities, row_max
 from pancakes_tui.engine.policy_iteration import Choices, policy_iteration
 from pancakes_tui.engine.progress import report
@@ -32,6 +32,7 @@ def solve(
     `sweeps` asks instead for value iteration's raw iterate after that many, from zero.
     `initial_policy` is where policy iteration starts.
     """
+    check_is_mdp(mdp)
     if method not in METHODS:
         raise InputError(unknown("method", method, METHODS))
     if sweeps is not None:

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.policies import NO_ACTION, tied_best
+
+ACCURACY = 1e-6  # of any value, relative to max(1, |v|)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +34,11 @@ class Values:
                 f"time runs from 0 to {last}" if last >= 0 else "these values have no time steps"
             )
             raise InputError(f"no time step {time}: {reason}")
-        if time != self.time and time not in self._recent:
-            if len(self._recent) > 3:
-                self._recent.clear()
-            self._recent[time] = replace(self, time=time)
-        return self._recent.get(time, self)
+        if time == self.time:
+            return self
+        if len(self._recent) > 3 and time not in self._recent:
+            self._recent.clear()
+        return self._recent.setdefault(time, replace(self, time=time))
 
     @cached_property
     def _recent(self) -> dict[int, Self]:
@@ -57,6 +60,11 @@ class Values:
     def q(self) -> Floats:
         """By state and action; −∞ for an action that is not offered."""
         return self.mdp.lookahead(self.v_next)
+
+    def by_row(self, field: str) -> NDArray[Any]:
+        """`v`, `q`, `best` or `policy` for every time step, end to end."""
+        times = range(max(1, len(self.by_time) - 1))
+        return np.concatenate([getattr(self.at(time), field) for time in times])
 
     @property
     def start_value(self) -> float:
@@ -89,7 +97,3 @@ class Solution(Values):
         """Spares a second lookahead when the solver has just made one."""
         vars(self)["q"] = q
         return self
-
-    def policy_by_row(self) -> Ints:
-        """`policy` for every time step, end to end."""
-        return np.concatenate([self.at(time).policy for time in range(self.mdp.horizon or 1)])

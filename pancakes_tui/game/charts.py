@@ -27,6 +27,7 @@ class Chart(NamedTuple):
     x_label: str = ""
     level: float | None = None  # a dashed line, such as the optimum
     logarithmic: bool = False
+    keeps_beginning: bool = False  # in a long run the x axis turns logarithmic
 
 
 def y_range(ys: Sequence[Floats], level: float | None, trims: bool = True) -> tuple[float, float]:
@@ -53,53 +54,55 @@ def _dots(x: Floats, y: Floats, width: int, height: int, joins: bool) -> list[st
     return lines
 
 
+def _label(value: float, logarithmic: bool) -> str:
+    if logarithmic and value < -2:
+        return f"{10**value:.0e}".replace("e-0", "e-")
+    return squeezed(10**value if logarithmic else value, LABEL - 1)
+
+
 def draw(chart: Chart, width: int, height: int) -> list[Text]:
     """`height` lines, the last of which is the x axis."""
     columns, rows = width - LABEL - 1, height - 1
     if columns < 4 or rows < 1:
         return []
     with np.errstate(divide="ignore"):
-        ys = [np.log10(series.y) if chart.logarithmic else series.y for series in chart.series]
-    scaling = [y for y, series in zip(ys, chart.series, strict=True) if not series.is_faint]
-    low, high = y_range(scaling, chart.level, trims=not chart.logarithmic)
-    last = max([1.0, *(series.x.max(initial=0) for series in chart.series)])
+        drawn = [s._replace(y=np.log10(s.y)) if chart.logarithmic else s for s in chart.series]
+    drawn = [series for series in drawn if len(series.y)]
+    main = [series.y for series in drawn if not series.is_faint]
+    low, high = y_range(main, chart.level, trims=not chart.logarithmic)
+    last = max([1.0, *(series.x.max() for series in drawn)])
     cells = [[(" ", "")] * columns for _ in range(rows)]
 
-    def row_of(value: float) -> int:
-        return (
-            rows
-            - 1
-            - int(np.rint(np.clip((value - low) / (high - low), 0, 1) * (4 * rows - 1))) // 4
-        )
+    is_long = chart.keeps_beginning and last > 3000
 
-    labels = {rows - 1: low, 0: high} if any(len(y) for y in ys) else {}
+    def across(x: Floats) -> Floats:
+        return np.asarray(np.log(x) / np.log(last) if is_long else x / last)
+
+    def row_of(value: float) -> int:
+        share = np.clip((value - low) / (high - low), 0, 1)
+        return rows - 1 - int(np.rint(share * (4 * rows - 1))) // 4
+
+    labels = {}
+    if drawn:
+        runs_off = any((y < low).any() for y in main)
+        labels = {rows - 1: "≤" * runs_off + _label(low, chart.logarithmic)}
+        labels[0] = _label(high, chart.logarithmic)
     if chart.level is not None and np.isfinite(chart.level):
         cells[row_of(chart.level)] = [("╌", "dim")] * columns
-        labels[row_of(chart.level)] = chart.level
-    for series, y in zip(chart.series, ys, strict=True):
-        for row, line in enumerate(
-            _dots(series.x / last, (y - low) / (high - low), columns, rows, not series.is_faint)
-        ):
+        labels[row_of(chart.level)] = _label(chart.level, chart.logarithmic)
+    for series in drawn:
+        x, y = across(series.x), (series.y - low) / (high - low)
+        for row, line in enumerate(_dots(x, y, columns, rows, joins=not series.is_faint)):
             for column, dot in enumerate(line):
                 if dot not in BLANK:
                     cells[row][column] = dot, series.style
-    marked = [(s, y) for s, y in zip(chart.series, ys, strict=True) if s.mark and len(y)]
-    for index, (series, y) in enumerate(marked):
-        at = (len(y) - 1) * (9 - index) // 10
-        if not np.isnan(y[at]):
-            column = int(series.x[at] / last * (columns - 1))
-            cells[row_of(y[at])][column] = series.mark, series.style
+    for index, series in enumerate(series for series in drawn if series.mark):
+        at = (len(series.y) - 1) * (9 - index) // 10
+        if not np.isnan(series.y[at]):
+            column = int(across(series.x)[at] * (columns - 1))
+            cells[row_of(series.y[at])][column] = series.mark, series.style
 
-    lines = []
-    for row, drawn in enumerate(cells):
-        label = ""
-        if row in labels:
-            value = labels[row]
-            label = (
-                f"{10**value:.0e}".replace("e-0", "e-")
-                if chart.logarithmic and value < -2
-                else squeezed(10**value if chart.logarithmic else value, LABEL)
-            )
-        lines.append(Text.assemble((f"{label:>{LABEL}}{'┤' if label else '│'}", "dim"), *drawn))
-    end = f" {chart.x_label} {last:,.0f}"[-columns:] * any(len(y) for y in ys)
+    axis = [f"{labels[y]}┤" if y in labels else "│" for y in range(rows)]
+    lines = [Text.assemble((axis[y].rjust(LABEL + 1), "dim"), *cells[y]) for y in range(rows)]
+    end = f" {'log ' if is_long else ''}{chart.x_label} {last:,.0f}"[-columns:] if drawn else ""
     return [*lines, Text(f"{'└':>{LABEL + 1}}{end:─>{columns}}", "dim")]

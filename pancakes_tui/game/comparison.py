@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -101,16 +102,15 @@ class Result:
 
     @property
     def median_greedy(self) -> float:
-        values = self.trials.greedy_values
-        known = np.sort(values[~np.isnan(values)])
-        return float(known[len(known) // 2]) if len(known) else np.nan
+        known = [value for value in self.trials.greedy_values.tolist() if not np.isnan(value)]
+        return float(median(known)) if known else np.nan
 
     @property
     def never_ends(self) -> float:
         """The share of runs whose greedy policy can be caught in a losing loop."""
         return float(np.mean(self.trials.greedy_values == -np.inf))
 
-    def share_optimal(self, optimum: float) -> float:
+    def share_optimal(self, optimum: Solution) -> float:
         from pancakes_tui.game.marking import shortfall
 
         return float(np.mean([shortfall(optimum, v) == 0 for v in self.trials.greedy_values]))

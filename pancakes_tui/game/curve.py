@@ -1,4 +1,4 @@
-"""A learning curve that takes the same memory however long the run."""
+"""A learning curve that stays small however long the run, and keeps its early detail."""
 
 from dataclasses import dataclass, field
 
@@ -6,28 +6,28 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
 
-POINTS = 256
+GROWTH = 1.03
+# The episodes at which points end: every one at first, then further and further apart.
+EDGES = np.unique(np.concatenate([[0], GROWTH ** np.arange(1200)]).astype(np.int64))
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Sums of `stride` episodes each. When there are too many, neighbours merge."""
-
-    sums: Floats = field(default_factory=lambda: np.zeros(0))
-    stride: int = 1
+    sums: Floats = field(default_factory=lambda: np.zeros(0))  # of the returns between edges
     count: int = 0
 
     def extended(self, returns: Floats) -> "Curve":
         if not len(returns):
             return self
-        sums, stride, count = self.sums, self.stride, self.count + len(returns)
-        while count > POINTS * stride:
-            sums, stride = np.pad(sums, (0, len(sums) % 2)).reshape(-1, 2).sum(axis=1), 2 * stride
-        total = np.bincount(np.arange(self.count, count) // stride, returns).astype(np.float64)
-        total[: len(sums)] += sums
-        return Curve(total, stride, count)
+        count = self.count + len(returns)
+        first, end = np.searchsorted(EDGES, [self.count + 1, count])
+        sums = np.pad(self.sums, (0, end - len(self.sums)))
+        sums[first - 1 :] += np.add.reduceat(
+            returns, np.maximum(EDGES[first - 1 : end] - self.count, 0)
+        )
+        return Curve(sums, count)
 
     def points(self) -> tuple[Floats, Floats]:
         """Episode numbers, and the mean return of the episodes up to each since the last."""
-        edges = np.minimum(np.arange(len(self.sums) + 1) * self.stride, self.count)
+        edges = np.minimum(EDGES[: len(self.sums) + 1], self.count)
         return edges[1:].astype(np.float64), self.sums / np.diff(edges)

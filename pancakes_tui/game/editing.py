@@ -1,9 +1,11 @@
 """Edits of a grid level. Each gives a new level, which may break a rule for the moment."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
+
+import numpy as np
 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit
 from pancakes_tui.world.directions import MOVES, find_action
@@ -44,6 +46,14 @@ def fenced(level: GridLevel, cell: int, other: int) -> GridLevel:
     kept = tuple(pair for pair in level.fences if set(pair) != {cell, other})
     added = ((min(cell, other), max(cell, other)),) if kept == level.fences else ()
     return replace(level, fences=kept + added)
+
+
+def path(level: GridLevel, cell: int, goal: int) -> Iterator[tuple[int, int]]:
+    """The steps from one cell to another. A quick mouse skips the cells between them."""
+    while cell != goal:
+        down, right = np.subtract(level.row_column(goal), level.row_column(cell)).tolist()
+        way = (1 if right > 0 else -1, 0) if abs(right) > abs(down) else (0, 1 if down > 0 else -1)
+        yield cell, (cell := level.neighbour(cell, *way))
 
 
 def reshaped(level: GridLevel, width: int, height: int, origin: Any = None) -> GridLevel:

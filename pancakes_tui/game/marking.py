@@ -6,9 +6,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.evaluation import evaluate, start_value
-from pancakes_tui.engine.values import Solution, Values
-
-ACCURACY = 1e-6
+from pancakes_tui.engine.values import ACCURACY, Solution, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +21,17 @@ class PolicyMarks:
         return self.regret == 0
 
 
-def shortfall(best: float, achieved: float) -> float:
-    """0 if the two agree to the solver's accuracy; ∞ if `achieved` is undefined."""
+def shortfall(solution: Solution, achieved: float) -> float:
+    """How far a start value is below the optimum: 0 within the solver's accuracy, ∞ if undefined.
+
+    Discounting can make every value tiny, so an exact solution is held to a relative accuracy.
+    """
+    best, starts = solution.start_value, solution.mdp.table.starts
     if achieved == best or best == -np.inf:
         return 0.0
     gap = best - achieved if np.isfinite(achieved) else np.inf
-    return 0.0 if gap <= ACCURACY * max(1, abs(best)) else gap
-
-
-def by_row(solution: Solution, field: str) -> np.ndarray:
-    times = range(solution.mdp.horizon or 1)
-    return np.concatenate([getattr(solution.at(time), field) for time in times])
+    size = max(np.abs(solution.v[starts]).max(), 1 if np.any(solution.error) else 0)
+    return 0.0 if gap <= 2 * ACCURACY * size else gap
 
 
 def _stretched(table: np.ndarray, rows: int) -> np.ndarray:
@@ -41,13 +39,12 @@ def _stretched(table: np.ndarray, rows: int) -> np.ndarray:
     return np.concatenate([table] * (rows // len(table)))
 
 
-def mark_policy(solution: Solution, policy: Floats, value: float | None = None) -> PolicyMarks:
-    """`value` is the policy's start value, if it is already known."""
-    best = by_row(solution, "best")
+def mark_policy(solution: Solution, policy: Floats) -> PolicyMarks:
+    best = solution.by_row("best")
     chosen = _stretched(policy > 0, len(best))
     wrong = chosen.any(axis=1) & ~(chosen & best).any(axis=1)
-    achieved = start_value(solution.mdp, policy) if value is None else value
-    regret = shortfall(solution.start_value, achieved)
+    achieved = start_value(solution.mdp, policy)
+    regret = shortfall(solution, achieved)
     return PolicyMarks(achieved, regret, wrong, (chosen & ~best).any(axis=1) & ~wrong)
 
 
@@ -68,12 +65,12 @@ def differences(given: Floats, truth: Floats) -> Floats:
 
 def q_errors(solution: Solution, q: Floats) -> Floats:
     """By row and action. A table that ignores time is compared with time 0."""
-    truth = solution.q if len(q) == solution.mdp.n_states else by_row(solution, "q")
+    truth = solution.q if len(q) == solution.mdp.n_states else solution.by_row("q")
     return np.where(_stretched(solution.mdp.offered, len(q)), differences(q, truth), 0)
 
 
-def mark_values(solution: Solution, v: Floats, rounding: Floats) -> tuple[Floats, Bools]:
+def mark_values(solution: Values, v: Floats, rounding: Floats) -> tuple[Floats, Bools]:
     """The true values by row, and where `v` is not a rounding of them."""
-    truth = solution.v if len(v) == solution.mdp.n_states else by_row(solution, "v")
+    truth = solution.v if len(v) == solution.mdp.n_states else solution.by_row("v")
     slack = rounding + ACCURACY * np.maximum(1, np.nan_to_num(np.abs(truth), posinf=0))
     return truth, (differences(v, truth) > slack) & ~np.isnan(truth)

@@ -57,7 +57,7 @@ def menu(level: Level) -> dict[str, Method]:
     """By title."""
     methods = {one.title: Method(name) for name, one in (PLANNERS | LEARNERS).items()}
     mdp = level.mdp()
-    is_certain = len(mdp.probability) == mdp.offered.sum() and not len(mdp.reward_sd)
+    is_certain = mdp.is_certain and not len(mdp.reward_sd)
     fully = EXPLORE_FULLY | ({"alpha_power": 0.0} if is_certain else {})
     return methods | {"Q-learning, exploring fully": Method("q-learning", fully)}
 

@@ -20,6 +20,7 @@ def number(value: float, decimals: int = 2) -> str:
         return f"{value:.2g}".replace("e-0", "e-")
     if abs(value) >= 1e10:
         return f"{value:.4g}"
+    decimals = 0 if abs(value) >= 1e5 else decimals
     text = f"{value + 0.0:.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 
@@ -33,12 +34,12 @@ def term(value: float, decimals: int = 2) -> str:
     return f"({number(value, decimals)})" if value < 0 else number(value, decimals)
 
 
-def squeezed(value: float, width: int) -> str:
+def squeezed(value: float, width: int, decimals: int = 2) -> str:
     """As many digits as fit."""
     if not isfinite(value):
         return "?" if isnan(value) else number(value)
     plain = [
-        number(value, 2),
+        number(value, decimals),
         number(round(value, 2), 2),
         number(round(value, 1), 1),
         f"{value:.0f}",

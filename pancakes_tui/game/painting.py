@@ -1,6 +1,6 @@
 """A policy that the player paints: one action for each cell, or for each state of a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from typing import Self
 
@@ -10,8 +10,9 @@ from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.graph import Graph
-from pancakes_tui.engine.policies import NO_ACTION, evenly, tied_best
+from pancakes_tui.engine.policies import NO_ACTION, evenly, marked, tied_best
 from pancakes_tui.engine.values import Values
+from pancakes_tui.game.history import History
 from pancakes_tui.world.arrow_grid import arrows_text, by_state, cells_with_choice
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
@@ -23,6 +24,7 @@ class Painting:
     """Where it is blank, the robot acts at random."""
 
     actions: Ints
+    is_handmade: bool = False
 
     @classmethod
     def blank(cls, level: Level) -> Self:
@@ -41,17 +43,14 @@ class Painting:
     def with_action(self, state: int, action: int) -> Self:
         actions = self.actions.copy()
         actions[state % len(actions)] = action
-        return type(self)(actions)
+        return type(self)(actions, is_handmade=True)
 
     def arrows(self, level: Level) -> Bools:
         """By state and action."""
         mdp = level.mdp()
         painted = np.resize(self.actions != NO_ACTION, mdp.n_states)
-        actions = by_state(level, self.actions)
-        marked: Bools = (
-            (actions[:, None] == np.arange(mdp.n_actions)) & painted[:, None] & mdp.offered
-        )
-        return marked
+        arrows: Bools = marked(mdp, by_state(level, self.actions)) & painted[:, None] & mdp.offered
+        return arrows
 
     def policy(self, level: Level) -> Floats:
         arrows = self.arrows(level)
@@ -66,7 +65,8 @@ class Painting:
         greedy = np.where(kept.any(axis=1), kept.argmax(axis=1), best.argmax(axis=1))
         onward = Graph(mdp).heading(best)
         is_free = ~kept.any(axis=1) | ~np.isfinite(values.v)
-        return self.of(level, np.where(is_free & (onward != NO_ACTION), onward, greedy), state)
+        better = self.of(level, np.where(is_free & (onward != NO_ACTION), onward, greedy), state)
+        return replace(better, is_handmade=self.is_handmade)
 
     def text(self, level: Level) -> str:
         """What `evaluate --policy` reads: a grid of arrows, or for a table a CSV."""
@@ -88,6 +88,18 @@ class Painting:
             text := StringIO(), ["state", "action"], [list(map(protect, row)) for row in rows]
         )
         return text.getvalue()
+
+
+class Sketch:
+    """A painting with its history, and the level that it was last shown on."""
+
+    def __init__(self, level: Level) -> None:
+        self.level, self.history = level, History(Painting.blank(level), most=200)
+        self.saved = self.history.now
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.history.now.is_handmade and self.history.now is not self.saved
 
 
 def _slice(level: Level, state: int) -> slice:

@@ -25,6 +25,7 @@ class Picture:
     q_name: str = ""
     q: Floats | None = None
     best: Bools | None = None  # the actions to draw as arrows
+    note: str = ""
 
     @cached_property
     def span(self) -> tuple[float, float]:

@@ -1,21 +1,20 @@
 """All that outlasts a change of mode."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.progress import report
 from pancakes_tui.engine.values import Solution
 from pancakes_tui.game.document import Document
 from pancakes_tui.game.episode import Episode
-from pancakes_tui.game.history import History
 from pancakes_tui.game.progress import Progress
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 if TYPE_CHECKING:
-    from pancakes_tui.game.painting import Painting
+    from pancakes_tui.game.painting import Sketch
 
 
 @dataclass
@@ -42,13 +41,13 @@ class Session:
     ) -> None:
         self.progress, self.method, self.lineup = Progress(), Method(), Lineup()
         self.seed, self.rng = seed or 0, np.random.default_rng(seed)
+        self.tuned: dict[str, Method] = {}  # by title, as the user last set it
         self.view, self.is_challenge = "values", False
         self.open(document, overrides)
 
     def open(self, document: Document, overrides: dict[str, Any] | None = None) -> None:
         self.document = document
-        self.painting: History[Painting] | None = None
-        self.painting_is_saved = True
+        self.sketches: dict[object, Sketch] = {}
         self.override(overrides or {})
 
     def override(self, overrides: dict[str, Any]) -> None:
@@ -58,17 +57,20 @@ class Session:
         self._use(self.document.level.overridden(**self.overrides))
 
     def edited(self) -> None:
-        """The document's level has changed. A painted policy stays if it still fits."""
-        old, new = self.level, self.document.level
-        assert isinstance(old, GridLevel) and isinstance(new, GridLevel)
-        if (old.width, old.height, old.origin, old.actions) != (
-            new.width,
-            new.height,
-            new.origin,
-            new.actions,
-        ):
-            self.painting, self.painting_is_saved = None, True
-        self.override({})
+        """Works on a copy, or each level kept for undo would hold on to its MDP."""
+        self.overrides, self._episode = {}, None
+        self._use(replace(self.document.level))
+
+    @property
+    def sketch(self) -> "Sketch":
+        """The painted policy. Reshaping the level sets it aside, and undo brings it back."""
+        from pancakes_tui.game.painting import Sketch
+
+        level = self.level
+        shape = [getattr(level, key, None) for key in ("width", "height", "origin", "actions")]
+        sketch = self.sketches.setdefault(tuple(shape), Sketch(level))
+        sketch.level = level
+        return sketch
 
     def set_gamma(self, gamma: float) -> None:
         """The episode goes on, with its return discounted anew."""
@@ -112,6 +114,7 @@ def solved(level: Level) -> Solution:
     """With all that a screen will ask for worked out, so that no key has to wait for it."""
     from pancakes_tui.engine.solving import solve
 
+    report("building")
     solution = solve(level.mdp())
     _ = solution.v, solution.best
     return solution

@@ -13,11 +13,11 @@ from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Record
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
 from pancakes_tui.engine.learning.training import greedy_value
-from pancakes_tui.engine.policies import row_max, tied_best
+from pancakes_tui.engine.policies import TIE, row_max, tied_best
 from pancakes_tui.engine.settings import Settings
 from pancakes_tui.engine.values import Solution, Values
 from pancakes_tui.game.charts import Chart, Series
-from pancakes_tui.game.curve import POINTS, Curve
+from pancakes_tui.game.curve import GROWTH, Curve
 from pancakes_tui.game.marking import differences
 from pancakes_tui.game.notation import number, term
 from pancakes_tui.game.scene import Picture
@@ -26,7 +26,7 @@ from pancakes_tui.game.watching import CodeLine, Frame, Show
 
 REASONS = ("", "exploit", "explore", "", "exploring start", "your move")
 # Scoring a policy costs a linear solve, so it gets only a share of the time.
-SCORING_SHARE = 0.1
+SCORING_SHARE = 0.03
 SCORED_AT_ONCE = 2000  # rows; a table this small is scored whenever it is stepped by hand
 
 
@@ -58,7 +58,7 @@ class Learning:
 
 
 class LearnerShow(Show):
-    units = ("line", "step", "episode")
+    units, usual_speed = ("line", "step", "episode"), 15
 
     def __init__(self, run: Run) -> None:
         self.learner, self.mdp, self.can_rewind = run.learner, run.mdp, run.learner.native
@@ -90,20 +90,19 @@ class LearnerShow(Show):
     def _reveal(self, line: int) -> None:
         self.line = line if line < self._lines()[-1] else None
 
-    def forward(self, unit: str, seconds: float) -> bool:
+    def forward(self, unit: str, seconds: float) -> None:
         line, self.line, self._is_steered, self._is_hurried = self.line, None, False, False
         episodes = self.run.episodes
         if unit == "episode":
             self.timeline.now.episodes_at_once = 1
             self.timeline.forward(inf, seconds, until=lambda now: now.run.episodes > episodes)
             self.timeline.now.episodes_at_once = LOG_SIZE
-            return self.run.episodes > episodes
+            return
         if line is None:
             self._before = self.run.q.copy() if unit == "line" else self._before
             self.timeline.forward(1)
         if unit == "line":
             self._reveal(0 if line is None else line + 1)
-        return True
 
     def back(self, unit: str) -> None:
         if not self.can_rewind:
@@ -159,17 +158,15 @@ class LearnerShow(Show):
     def _score(self) -> None:
         """Adds a point to the curve of what the table is worth."""
         run, began = self.run, perf_counter()
-        is_due = began >= self._next_score or (
-            self.mdp.n_rows <= SCORED_AT_ONCE and not self._is_hurried
-        )
-        if not is_due or run.episodes <= (self._scores[-1][1] if self._scores else 0):
+        is_free = self.mdp.n_rows <= SCORED_AT_ONCE and not self._is_hurried
+        is_due = run.episodes > (GROWTH * self._scores[-1][1] if self._scores else 0)
+        if not (is_due and (is_free or began >= self._next_score)):
             return
         if self.learner.predicts:
             value = float(self.mdp.start @ run.q[: self.mdp.n_states, 0])
         else:
             value = np.nan if np.isnan(run.q).any() else greedy_value(self.mdp, run.policy())
-        kept = self._scores if len(self._scores) < POINTS else self._scores[::2]
-        self._scores = [*kept, (run.steps, run.episodes, value)]
+        self._scores.append((run.steps, run.episodes, value))
         self._next_score = began + (perf_counter() - began) / SCORING_SHARE
 
     def frame(self, optimum: Solution | None, view: str, time: int | None) -> Frame:
@@ -210,12 +207,16 @@ class LearnerShow(Show):
         )
 
     def _rates(self) -> str:
-        settings, at = self.run.settings, self.run.at
+        settings, at, held = self.run.settings, self.run.at, self.run.held
+        if held:
+            start, action = (
+                self.mdp.name(held.row % self.mdp.n_states),
+                self.mdp.actions[held.action],
+            )
+            return f"{start} {action} paid {number(held.reward)}; its update waits for A′"
         power = settings.get("alpha_power", 0)
-        parts = [
-            f"α {number(settings['alpha'] * at.alpha_scale, 3)}"
-            + ("/n" + f"^{power:g}" * (power != 1)) * (power > 0)
-        ]
+        shrinking = {0: "", 1: "/n"}.get(power, f"/n^{power:g}")
+        parts = [f"α {number(settings['alpha'] * at.alpha_scale, 3)}{shrinking}"]
         if "epsilon" in settings:
             parts.append(f"ε {number(settings['epsilon'] * at.epsilon_scale, 3)}")
         return "  ".join([*parts, *(f"{p.label} {settings[p.name]:g}" for p in self.learner.own)])
@@ -255,22 +256,25 @@ class LearnerShow(Show):
         _, episodes, values = np.array(self._scores).reshape(-1, 3).T
         name, mark = ("V at the start", "V") if self.learner.predicts else ("greedy value", "g")
         return {
-            "return": Chart([Series(*self.timeline.now.curve.points(), "first")], "episode", level),
-            name: Chart([Series(episodes, values, "second", mark)], "episode", level),
+            "return": Chart(
+                [Series(*self.timeline.now.curve.points(), "first")],
+                "episode",
+                level,
+                keeps_beginning=True,
+            ),
+            name: Chart(
+                [Series(episodes, values, "second", mark)], "episode", level, keeps_beginning=True
+            ),
         }
 
     def _code(self, record: Record | None) -> list[CodeLine]:
         lines = self.learner.pseudocode
         if record is None:
-            return [
-                CodeLine(
-                    line.code,
-                    "waits for your next move" * (self.run.held is not None and i == 2),
-                    False,
-                )
-                for i, line in enumerate(lines)
-            ]
+            return [CodeLine(line.code, "", False) for line in lines]
         mdp, step, update = self.mdp, record.step, record.update
+
+        error = update.target - update.before
+        error = 0.0 if abs(error) < TIE * abs(update.target) else error
 
         def name(row: int) -> str:
             return mdp.name(row % mdp.n_states)
@@ -288,8 +292,8 @@ class LearnerShow(Show):
             "target": number(update.target, 3),
             "before": number(update.before, 3),
             "(before)": term(update.before, 3),
-            "error": number(update.target - update.before, 3),
-            "(error)": term(update.target - update.before, 3),
+            "error": number(error, 3),
+            "(error)": term(error, 3),
             "alpha": number(update.alpha, 3),
             "after": number(update.after, 3),
             "detail": update.detail,

@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.planners import Planner, PolicyIteration
+from pancakes_tui.engine.planners import Phase, Planner, PolicyIteration
 from pancakes_tui.engine.policies import evenly, tied_best
 from pancakes_tui.engine.values import Solution
 from pancakes_tui.game.charts import Chart, Series
@@ -17,16 +17,15 @@ from pancakes_tui.game.watching import CodeLine, Frame, Show
 
 
 class PlannerShow(Show):
-    units = ("backup", "sweep")
+    units, usual_speed = ("backup", "sweep"), 2
 
     def __init__(self, planner: Planner) -> None:
-        self.timeline, self.size = Timeline(planner), len(planner.states)
+        self.timeline, self.mdp, self.size = Timeline(planner), planner.mdp, len(planner.states)
 
-    def forward(self, unit: str, seconds: float) -> bool:
+    def forward(self, unit: str, seconds: float) -> None:
         self.timeline.forward(
             1 if unit == "backup" else self.size - self.timeline.now.steps % self.size
         )
-        return True
 
     def back(self, unit: str) -> None:
         before = self.timeline.now.steps - 1
@@ -45,7 +44,12 @@ class PlannerShow(Show):
         best = tied_best(q, mdp.offered, mdp.r_rounding)
         if isinstance(now, PolicyIteration):
             best = now.policy > 0
-        return Picture("V", v, mdp.has_actions, "Q", q, best)
+        note = (
+            ""
+            if mdp.horizon or isinstance(now, PolicyIteration)
+            else "Q and arrows look a step ahead"
+        )
+        return Picture("V", v, mdp.has_actions, "Q", q, best, note)
 
     def walking_policy(self) -> Floats:
         now = self.timeline.now
@@ -68,7 +72,12 @@ class PlannerShow(Show):
         mdp, time = now.mdp, max(time or 0, self._time(now))
         focus = int(now.states[max(0, now.position - 1)])
         picture, is_current = self._picture(now, time), time == self._time(now)
-        is_whole = now.position in (0, self.size)
+        if is_whole := now.position in (0, self.size):
+            focus = (
+                int(np.argmax(differences(now.v, now.old) + now.changed()))
+                if now.changed().any()
+                else focus
+            )
         status = (
             counted(now.passes, "sweep")
             if is_whole
@@ -77,7 +86,9 @@ class PlannerShow(Show):
         detail = ""
         if optimum is not None and optimum.mdp is mdp and not now.takes_policy:
             error = differences(picture.v, optimum.at(time).v)[mdp.has_actions].max()
-            detail = f"furthest from v*: {number(float(error))}"
+            detail = (
+                f"furthest from v*{' at this t' if mdp.horizon else ''}: {number(float(error))}"
+            )
         sweeps, residuals = np.array(now.residuals).reshape(-1, 2).T
         policy = now.policy if len(now.policy) else None
         if policy is not None and len(policy) > mdp.n_states:
@@ -120,7 +131,7 @@ class PlannerShow(Show):
         current = last if now.done else now.line
         filled = set(range(last + 1))
         if isinstance(now, PolicyIteration):
-            filled = {now.line, last} if now.line == now.IMPROVING else {now.line}
+            filled = {now.line, last} if now.line == Phase.IMPROVING else {now.line}
         return [
             CodeLine(
                 code,

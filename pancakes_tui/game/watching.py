@@ -44,11 +44,13 @@ class Frame:
 
 class Show(ABC):
     units: tuple[str, ...]  # the sizes of step, smallest first
+    usual_speed: int  # steps a second
+    mdp: MDP
     can_rewind = True
 
     @abstractmethod
-    def forward(self, unit: str, seconds: float) -> bool:
-        """One unit on. False if the time ran out first."""
+    def forward(self, unit: str, seconds: float) -> None:
+        """One unit on, or as much of an endless episode as the time allows."""
 
     @abstractmethod
     def back(self, unit: str) -> None: ...

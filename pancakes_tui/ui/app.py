@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
+from threading import Semaphore
 from typing import TYPE_CHECKING, Any
 
 from rich.segment import Segment
@@ -21,13 +22,16 @@ from pancakes_tui.game.plain_text import to_ascii
 from pancakes_tui.game.session import Session, solved
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
+from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.palette import COLOURS, THEMES
 from pancakes_tui.world.files import inside
 from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import CAMPAIGN, shipped_levels
 
 if TYPE_CHECKING:
+    from pancakes_tui.ui.projector import Projector
     from pancakes_tui.ui.saving import Saver
 
 STOPPED = "Solving was stopped. Esc starts it again."
@@ -50,6 +54,9 @@ class PancakesApp(App[None]):
         self.solving = ""  # how a long solve is going, in words
         self._ascii_filters = [AsciiFilter()] * is_ascii
         self._has_warned = False
+        self.projector: Projector | None = None  # Watch's run, which outlasts its screen
+        # Two, so that one job which cannot be interrupted does not hold up the next level.
+        self._solvers = Semaphore(2)
         for theme in THEMES:
             self.register_theme(theme)
         saved = session.progress.saved.theme
@@ -83,12 +90,21 @@ class PancakesApp(App[None]):
     async def solve(self) -> None:
         session, level = self.session, self.session.level
         try:
-            solution, trouble = await in_background(partial(solved, level), self._show_solving), ""
+            solution, trouble = (
+                await in_background(partial(solved, level), self._show_solving, self._solvers),
+                "",
+            )
         except PancakesError as error:
             solution, trouble = None, str(error)
         if session.level is level:
             session.solution, session.trouble, self.solving = solution, trouble, ""
             self.mode.solution_changed()
+
+    def project(self, projector: "Projector | None") -> None:
+        self.workers.cancel_group(self, "watch")
+        self.projector = projector
+        if projector:
+            self.run_worker(projector.run(), group="watch")
 
     def _show_solving(self, words: str) -> None:
         self.solving = words
@@ -108,7 +124,7 @@ class PancakesApp(App[None]):
         return self.screen is not self.mode
 
     def _switch(self, name: str) -> None:
-        self.workers.cancel_node(self.mode)
+        self.mode.leave()
         self.mode = self._make(name)
         self.switch_screen(self.mode)
 
@@ -124,43 +140,44 @@ class PancakesApp(App[None]):
         if name != "Edit" and (fault := session.fault()):
             self.mode.complain(f"Not playable yet. {fault}")
             return
-        if self.mode.NAME == "Play" and session.episode.moves and not session.episode.is_over:
+        if self.mode.NAME == "Play" and session.is_challenge and not session.episode.is_over:
             session.episode.was_helped = True
         if name == "Edit" and session.overrides:
+            self.notify(
+                "The editor shows the level's own rules, without your changes of γ and the like."
+            )
             session.override({})
             self.solve()
         self._switch(name)
 
-    def _install(
-        self, document: Document, mode: str, overrides: dict[str, Any] | None = None
-    ) -> None:
-        self.session.open(document, overrides)
-        if mode == "Edit" and not isinstance(document.level, GridLevel):
-            mode = "Play"
-        self.solve()
-        self._switch(mode)
-        if document.shipped_name:
-            self.session.progress.remember("level", document.shipped_name)
-
     @work(exclusive=True, group="open")
-    async def _open(self, load: Callable[[], Document], mode: str | None = None) -> None:
-        def built() -> Document:
+    async def _open(self, load: Callable[[], Document], mode: str = "", **overrides: Any) -> None:
+        mode = mode or self.mode.NAME
+
+        def built() -> tuple[Document, Level]:
             document = load()
-            if (mode or self.mode.NAME) != "Edit" or not isinstance(document.level, GridLevel):
-                with inside(document.path):
-                    document.level.mdp()
-            return document
+            with inside(document.path):
+                level = document.level.overridden(**overrides)
+                if mode != "Edit" or not isinstance(level, GridLevel):
+                    level.mdp()
+            return document, level
 
         self.mode.show_busy("opening…")
         try:
-            document = await in_background(built, self.mode.show_busy)
+            document, level = await in_background(built, self.mode.show_busy)
         except PancakesError as error:
             self.mode.complain(error)
             return
         finally:
             self.mode.show_busy("")
-        if not self._is_in_dialog and await self.saver.may_leave():
-            self._install(document, mode or self.mode.NAME)
+        if self._is_in_dialog or not await self.saver.may_leave():
+            return
+        self.project(None)
+        self.session.open(document, overrides)
+        self.solve()
+        self._switch("Play" if mode == "Edit" and not isinstance(level, GridLevel) else mode)
+        if document.shipped_name:
+            self.session.progress.remember("level", document.shipped_name)
 
     def open_level(self, name: str) -> None:
         self._open(partial(Document.open, shipped_levels()[name]))
@@ -204,7 +221,7 @@ class PancakesApp(App[None]):
             and document.was_touched()
         ):
             assert document.path
-            self._open(partial(Document.open, document.path))
+            self._open(partial(Document.open, document.path), **self.session.overrides)
 
     def warn_if_not_kept(self) -> None:
         if not self.session.progress.is_kept and not self._has_warned:
@@ -227,17 +244,13 @@ class PancakesApp(App[None]):
 
     @work(exclusive=True, group="quit")
     async def _quit(self) -> None:
-        session = self.session
-        if (
-            not (session.document.is_changed or not session.painting_is_saved)
-            or await self.saver.may_leave()
-        ):
+        if await self.saver.may_leave():
             self.exit()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is not self.mode:
             return
-        shared = (*keys.EVERYWHERE, *keys.BOARD * hasattr(screen, "board"))
+        shared = (*keys.EVERYWHERE, *(keys.BOARD if isinstance(screen, BoardMode) else ()))
         for key in (*keys.BY_MODE[self.mode.NAME], *shared):
             if len(key.actions) in (1, 2):
                 action = list(key.actions.values())[-1]

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from time import monotonic
 from typing import TypeVar
 
@@ -15,11 +15,14 @@ THREAD_NAME = "pancakes-work"
 QUIET_SECONDS = 0.15
 
 
-def in_background(work: Callable[[], T], show: Callable[[str], None]) -> "asyncio.Future[T]":
+def in_background(
+    work: Callable[[], T], show: Callable[[str], None], lane: threading.Semaphore | None = None
+) -> "asyncio.Future[T]":
     """Starts `work` now. Cancelling the future stops it at its next report of progress.
 
-    If it takes long enough to notice, `show` is told how it is going. The thread is a daemon,
-    unlike an executor's, so quitting does not wait for a compiler that cannot be interrupted.
+    If it takes long enough to notice, `show` is told how it is going. A `lane` limits how many
+    such jobs run at once. The thread is a daemon, unlike an executor's, so quitting does not wait
+    for a compiler that cannot be interrupted.
     """
     loop, result, due = asyncio.get_running_loop(), Future[T](), monotonic() + QUIET_SECONDS
     future = asyncio.wrap_future(result)
@@ -44,7 +47,7 @@ def in_background(work: Callable[[], T], show: Callable[[str], None]) -> "asynci
         # The loop may have closed by the time that the work is done.
         with suppress(RuntimeError):
             try:
-                with listening(listen):
+                with lane or nullcontext(), listening(listen):
                     outcome = work()
             except Exception as error:
                 result.set_exception(error)

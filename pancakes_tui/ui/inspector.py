@@ -30,6 +30,8 @@ def tile_words(level: GridLevel, state: int) -> str:
         f"pays {signed(tile.reward or 0)}": tile.reward is not None and not tile.wall,
         f"± {number(tile.reward_sd)}": tile.reward_sd,
         "taken" if level.is_spent(state) else "once": tile.once,
+        "a start": tile.start and tile.name != "start",
+        "a wall": tile.wall and tile.name != "wall",
         "ends the episode": tile.terminal,
         f"leads to {tile.goto}": tile.goto,
         f"wind {' '.join(winds)}": winds,
@@ -89,7 +91,10 @@ class Inspection:
             f"{sign} {set_cell_size(name, name_width)}",
         )
         if self.q is not None:
-            left.append(f" {squeezed(self.q[action], 6):>6}", "good" if is_best else "")
+            left.append(
+                f" {squeezed(self.q[action], 6, 3 if abs(self.q[action]) < 1 else 2):>6}",
+                "good" if is_best else "",
+            )
             left.append("★" if is_best else " ", "good")
         outcomes = mdp.outcomes(self.state, action)
         if self.truth is not None:
@@ -99,7 +104,11 @@ class Inspection:
         elif len(outcomes) == 1 and self.v_next is not None:
             right = self._term(outcomes[0], 2)
         else:
-            right = f"→ {self._destination(outcomes[0])}" + " …" * (len(outcomes) > 1)
+            right = (
+                f"{len(outcomes)} outcomes"
+                if outcomes[1:]
+                else f"→ {self._destination(outcomes[0])}"
+            )
         row = spread(left, Text(right, "dim"), width)
         if action == self.action:
             row.pad_right(width - row.cell_len)

@@ -45,6 +45,10 @@ class Panel(Widget):
     def palette(self) -> Palette:
         return palette_for(self.app.theme)
 
+    @property
+    def is_ascii(self) -> bool:
+        return bool(getattr(self.app, "is_ascii", False))
+
     def show(self, lines: Lines, title: str = "", subtitle: str | Text = "") -> None:
         """Titles are shown as typed, never as markup."""
         self._lines = lines

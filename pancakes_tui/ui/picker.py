@@ -1,11 +1,8 @@
 """The level picker, with a preview."""
 
-from typing import ClassVar
-
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
@@ -17,6 +14,7 @@ from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
+from pancakes_tui.ui.board.looks import about_text
 from pancakes_tui.ui.dialogs import Dialog
 from pancakes_tui.ui.panel import Panel
 from pancakes_tui.ui.words import stars
@@ -33,12 +31,10 @@ EXTRAS = {
 
 
 class Picker(Dialog[Entry | str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("o,q", "close", "close")]
-
     def __init__(self, progress: Progress, current: object) -> None:
         super().__init__()
         self._choices: list[Entry | str | None] = []
-        options, group = [], ""
+        options, group, self._typed = [], "", ""
         choices: list[Entry | str] = [*catalogue(), *EXTRAS]
         for choice in choices:
             if (heading := "More" if isinstance(choice, str) else choice.group) != group:
@@ -57,11 +53,30 @@ class Picker(Dialog[Entry | str]):
         self._board, self._about = Board("preview", prefers_overview=True), Panel("about", "")
 
     def compose(self) -> ComposeResult:
-        with self.frame("Levels", "Enter open · Esc cancel", "tall wide"), Horizontal():
+        with (
+            self.frame("Levels", "type to find · Enter open · Esc cancel", "tall wide"),
+            Horizontal(),
+        ):
             yield self._list
             with Vertical():
                 yield self._board
                 yield self._about
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing jumps to the name that fits best."""
+        if not (event.is_printable and event.character):
+            self._typed = ""
+            return
+        names = [c.name if isinstance(c, Entry) else c or "" for c in self._choices]
+        for typed in (self._typed + event.character.lower(), event.character.lower()):
+            found = [
+                (not n.lower().startswith(typed), len(n), i)
+                for i, n in enumerate(names)
+                if typed in n.lower()
+            ]
+            if found:
+                self._typed, self._list.highlighted = typed, min(found)[2]
+                return
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         self._preview(self._choices[event.option_index])
@@ -72,16 +87,18 @@ class Picker(Dialog[Entry | str]):
     @work(exclusive=True)
     async def _preview(self, choice: Entry | str | None) -> None:
         if not isinstance(choice, Entry):
+            self._board.scene = None
             self._board.show_text(EXTRAS.get(choice or "", ""), title=choice or "")
             self._about.show_text()
             return
         level, summary = await in_background(lambda: _look_at(choice), lambda progress: None)
         if isinstance(level, str):
+            self._board.scene = None
             self._board.show_text(Text(level, "bad"), title=choice.name)
             self._about.show_text(Text(printable(str(choice.path)), "dim"))
         else:
             self._board.draw(Scene(level), choice.title)
-            self._about.show_text(Text(summary, "accent"), level.about)
+            self._about.show_text(Text(summary, "accent"), about_text(level, self._board.is_ascii))
 
 
 def _look_at(entry: Entry) -> tuple[Level | str, str]:

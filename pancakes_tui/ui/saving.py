@@ -1,7 +1,9 @@
 """The questions that come with saving: under what name, over what, and whether to at all."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import App
 
@@ -11,6 +13,9 @@ from pancakes_tui.game.session import Session
 from pancakes_tui.ui.dialogs import Field, Form, Menu
 from pancakes_tui.world.files import inside, printable, write_atomically
 from pancakes_tui.world.grid import GridLevel
+
+if TYPE_CHECKING:
+    from pancakes_tui.game.painting import Sketch
 
 
 def path_form(title: str, suggestion: str) -> Form[Path]:
@@ -66,11 +71,10 @@ class Saver:
         path = document.path if document.path and not asks else document.suggested_path()
         return await self._save(document.save, path, asks, "Save the level")
 
-    async def save_policy(self) -> bool:
-        session = self.session
-        assert session.painting
+    async def save_policy(self, sketch: "Sketch") -> bool:
+        session, painting = self.session, sketch.history.now
         try:
-            text = session.painting.now.text(session.level)
+            text = painting.text(sketch.level)
         except PancakesError as error:
             self._tell(error, is_bad=True)
             return False
@@ -80,25 +84,24 @@ class Saver:
                 if path.exists() and not overwrite:
                     raise OverwriteError(f"{path} already exists.")
             write_atomically(path, text)
-            session.painting_is_saved = True
+            sketch.saved = painting
 
         stem = session.document.path.stem if session.document.path else "my"
         suffix = ".txt" if isinstance(session.level, GridLevel) else ".csv"
         return await self._save(save, Path(f"{stem}-policy{suffix}"), True, "Save the policy")
 
+    async def _settle(self, name: str, save: Callable[[], Awaitable[bool]]) -> bool:
+        question = f"Your {name} has changes that are not saved."
+        menu = Menu("Unsaved work", ["Save", "Discard", "Cancel"], question)
+        answer = await self.app.push_screen_wait(menu)
+        return answer == "Discard" or (answer == "Save" and await save())
+
     async def may_leave(self) -> bool:
-        unsaved = (
-            ("level", self.session.document.is_changed, self.save_level),
-            ("policy", not self.session.painting_is_saved, self.save_policy),
-        )
-        for name, is_unsaved, save in unsaved:
-            if is_unsaved:
-                question = Menu(
-                    "Unsaved work",
-                    ["Save", "Discard", "Cancel"],
-                    f"Your {name} has changes that are not saved.",
-                )
-                answer = await self.app.push_screen_wait(question)
-                if answer != "Discard" and not (answer == "Save" and await save()):
-                    return False
+        if self.session.document.is_changed and not await self._settle("level", self.save_level):
+            return False
+        for sketch in list(self.session.sketches.values()):
+            if sketch.is_unsaved and not await self._settle(
+                "policy", partial(self.save_policy, sketch)
+            ):
+                return False
         return True

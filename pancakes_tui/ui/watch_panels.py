@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain, repeat
 
 from rich.text import Text
 
@@ -19,6 +20,15 @@ from pancakes_tui.ui.dialogs import Field, Form
 from pancakes_tui.ui.inspector import Inspection
 from pancakes_tui.ui.panel import Panel
 from pancakes_tui.world.level import Level
+
+# Shown beside the code until there are numbers.
+TIPS = (
+    "n takes a step, and Space plays",
+    "x changes the size of a step",
+    "g lets the robot try the policy",
+    "p sets parameters, and r resets",
+    "arrow keys take the wheel",
+)
 
 
 def inspection(level: Level, frame: Frame, state: int) -> tuple[Inspection, str, str]:
@@ -74,15 +84,24 @@ def draw_code(panel: Panel, title: str, frame: Frame, walk: Walk | None, pace: T
             pace,
         )
         return
-    column = max(len(line.code) for line in frame.code) + 1
+    column, arrow = max(len(line.code) for line in frame.code) + 1, "=" if panel.is_ascii else "←"
+    shown = frame.code
+    if not any(line.numbers for line in shown):
+        shown = [
+            line._replace(numbers=tip)
+            for line, tip in zip(shown, chain(TIPS, repeat("")), strict=False)
+        ]
 
     def lines(width: int, height: int) -> list[Text]:
         return [
             Text.assemble(
-                (f"{'▶' if is_current else ' '} {code:<{column}}", "current" if is_current else ""),
+                (
+                    f"{'▶' if is_current else ' '} {code.replace('←', arrow):<{column}}",
+                    "current" if is_current else "",
+                ),
                 (f" {numbers}", "bold" if is_current else "dim"),
             )
-            for code, numbers, is_current in frame.code
+            for code, numbers, is_current in shown
         ]
 
     subtitle = Text.assemble((f"{frame.detail} · " * bool(frame.detail), "ink"), pace)

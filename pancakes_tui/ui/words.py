@@ -53,7 +53,7 @@ def trajectory(episode: Episode, width: int, height: int) -> list[Text]:
     for move in moves:
         step = Text.assemble(
             (f" {action_sign(mdp, move.action)} ", "accent"),
-            (signed(move.reward), tone(move.reward)),
+            (signed(move.reward) if move.reward else "+0", tone(move.reward)),
             (f" {mdp.name(move.next_state)}", "bold"),
         )
         if lines[-1].cell_len + step.cell_len > width and height > 1:
@@ -64,7 +64,7 @@ def trajectory(episode: Episode, width: int, height: int) -> list[Text]:
     return lines[-height:]
 
 
-def account_words(account: Account, is_unaided: bool) -> list[Text]:
+def account_words(account: Account, is_unaided: bool, gamma: float) -> list[Text]:
     cheers = ("Ouch.", "There is a better way.", "Nearly!", "Perfect play!")
     verdict = counted(account.wrong_moves, "mistake") if account.wrong_moves else "no mistakes"
     if not account.wrong_moves and account.luck < 0:
@@ -88,4 +88,4 @@ def account_words(account: Account, is_unaided: bool) -> list[Text]:
         figure("− mistakes", number(account.mistakes), tone(-account.mistakes)),
         figure("+ luck", term(account.luck), tone(account.luck)),
     )
-    return [headline, Text(" ").join(parts)]
+    return [headline, Text(" ").join(parts).append(", all discounted" * (gamma < 1), "dim")]

@@ -13,6 +13,7 @@ from pancakes_tui.engine.graph import Graph
 from pancakes_tui.engine.policies import (
     as_probabilities,
     greedy_policy,
+    marked,
     offered_by_row,
 )
 from pancakes_tui.world.directions import NICKNAMES, find_action, match_action
@@ -40,6 +41,7 @@ class Answer:
     q: Floats | None = None
     v: Floats | None = None
     rounding: Floats | None = None  # of v: half a unit of the last digit written
+    is_either: bool = False  # the same whole numbers were read as both actions and values
 
 
 def find_answer_sheet(level: Level, text: str) -> Sheet | None:
@@ -47,9 +49,7 @@ def find_answer_sheet(level: Level, text: str) -> Sheet | None:
     names = [heading(name) for name in (*mdp.actions, *NICKNAMES)]
     known = [*VALUE_COLUMNS[1:], *ACTION_COLUMNS, "time", "q", "probability"]
     known += [prefix + name for prefix in ("q_", "p_") for name in names]
-    # Under an unnamed index, one action's name could as well begin a grid; all of them could not.
-    together = [set(names[: mdp.n_actions]) - {"stop"}, set(map(str, range(mdp.n_actions)))]
-    return find_sheet(text, known, index_beside=[*together, {"v"}])
+    return find_sheet(text, known)
 
 
 def rounding_of(cells: list[str]) -> Floats:
@@ -156,22 +156,25 @@ class SheetReader:
         table[self.rows[given], actions[given]] = self._numbers(column)[given]
         return table
 
-    def answer(self) -> Answer:
+    def answer(self, values_only: bool) -> Answer:
         """A sheet that holds values beside a policy or a Q-table gives both."""
-        policy, column = self._policy(), self._first(VALUE_COLUMNS)
-        if policy is None and column is None:
+        policy, column = None if values_only else self._policy(), self._first(VALUE_COLUMNS)
+        if column is not None:
+            values = self._from_values(column)
+            return values if policy is None else replace(values, policy=policy.policy, q=policy.q)
+        if policy is None:
             name = self.mdp.actions[0]
-            raise InputError(f"beside state it needs a column action, v, q_{name}… or p_{name}…")
-        if column is None or (policy is not None and "action" in self.sheet.columns):
-            return policy or Answer()
-        values = self._from_values(column)
-        return values if policy is None else replace(values, policy=policy.policy, q=policy.q)
+            wanted = "v" if values_only else f"action, v, q_{name}… or p_{name}…"
+            raise InputError(f"beside state it needs a column {wanted}")
+        return policy
 
     def _policy(self) -> Answer | None:
         q, p, bare = map(self._action_columns, ("q", "p", ""))
         has_action = "action" in self.sheet.columns
-        if (q and p) or ((q or p) and has_action):
-            raise InputError("it has more than one of action, q_… and p_… columns; keep one kind")
+        if p and (q or has_action):
+            raise InputError("it has p_… columns beside action or q_… columns; keep one kind")
+        if q and has_action:
+            return replace(self._from_actions("action"), q=self._wide(q))
         if q:
             return self._from_q(self._wide(q))
         if p:
@@ -216,7 +219,7 @@ class SheetReader:
     def _from_actions(self, column: str) -> Answer:
         self._refuse_repeats(self.rows)
         chances = np.zeros(self.offered.shape)
-        chances[self.rows] = self._actions(column)[:, None] == np.arange(self.mdp.n_actions)
+        chances[self.rows] = marked(self.mdp, self._actions(column))
         return self._from_chances(chances)
 
     def _from_values(self, column: str) -> Answer:

@@ -28,6 +28,21 @@ ALPHABETS = {
 IN_EVERY_ALPHABET = {ARROWS[move]: move for move in list(MOVES)[4:]}
 
 
+def _trimmed(grid: list[list[str]], width: int) -> list[list[str]]:
+    """Without the empty columns that a spreadsheet can leave on either side."""
+    while len(grid[0]) > width and all(row and not row[-1] for row in grid):
+        grid = [row[:-1] for row in grid]
+    while len(grid[0]) > width and all(row and not row[0] for row in grid):
+        grid = [row[1:] for row in grid]
+    return grid
+
+
+def _is_title(row: list[str], grid: list[list[str]]) -> bool:
+    """Rather than one row too many."""
+    longest = max(len(cell) for cells in grid for cell in cells)
+    return len(list(filter(None, row))) != len(grid[0]) or max(map(len, row)) > longest + 1
+
+
 def cells_like_map(level: GridLevel, text: str) -> list[str]:
     """What is written for each cell, by cell number. Lines above the grid are its title."""
     text = INVISIBLE.sub("", text)
@@ -38,19 +53,10 @@ def cells_like_map(level: GridLevel, text: str) -> list[str]:
         *([cells for _, cells in split_rows(text, mark)] for mark in "," if mark in text),
         [list("".join(line.split())) for line in lines],
     ]
-    for rows in layouts:
-        title, grid = rows[: -level.height], rows[-level.height :]
-        while all(row and not row[-1] for row in grid) and len(grid[0]) > level.width:
-            grid = [row[:-1] for row in grid]
-        while all(row and not row[0] for row in grid) and len(grid[0]) > level.width:
-            grid = [row[1:] for row in grid]
-        extra_row = title and len(list(filter(None, title[-1]))) == level.width > 1
-        looks_like_words = (
-            title and max(map(len, title[-1])) > max(map(len, grid[0]), default=0) + 1
-        )
-        if [len(row) for row in grid] == [level.width] * level.height and (
-            not extra_row or looks_like_words
-        ):
+    for rows in filter(None, layouts):
+        above, grid = rows[: -level.height], _trimmed(rows[-level.height :], level.width)
+        fits = [len(row) for row in grid] == [level.width] * level.height
+        if fits and (not above or _is_title(above[-1], grid)):
             return [cell for row in grid[:: -level.north] for cell in row]
     size = f"{level.height} rows of {level.width} cells, like the map"
     for number, line in enumerate(text.split("\n"), 1):

@@ -67,6 +67,11 @@ class GridLevel(Level):
     def cell_at(self, row: int, column: int) -> int:
         return (self.height - 1 - row if self.north > 0 else row) * self.width + column
 
+    def neighbour(self, state: int, right: int, down: int) -> int:
+        row, column = self.row_column(state)
+        row = max(0, min(row + down, self.height - 1))
+        return self.beside(self.cell_at(row, max(0, min(column + right, self.width - 1))), state)
+
     def like_map(self, by_cell: NDArray[Any]) -> NDArray[Any]:
         """An array by cell, laid out top row first."""
         return by_cell.reshape(self.height, self.width, *by_cell.shape[1:])[:: -self.north]
@@ -133,7 +138,9 @@ class GridLevel(Level):
         **unexpected: Any,
     ) -> dict[str, Any]:
         for key in unexpected:
-            raise InputError(unknown("override", key, ["step_reward", "start", "noise"]))
+            raise InputError(
+                unknown("override", key, ["gamma", "horizon", "step_reward", "start", "noise"])
+            )
         check_range("noise", noise, 0, 1)
         return {
             "step_reward": step_reward,

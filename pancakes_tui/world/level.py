@@ -55,6 +55,14 @@ class Level(ABC):
         """How many states a board shows at once: a grid's cells, or all of a table."""
         return self.mdp().n_states
 
+    def beside(self, state: int, other: int) -> int:
+        """The state in the same place as `state`, but in the slice that holds `other`."""
+        return other - other % self.n_places + state % self.n_places
+
+    def neighbour(self, state: int, right: int, down: int) -> int:
+        """So many places away on the screen, but no further than the edge."""
+        return max(0, min(state + down, self.n_places - 1))
+
     @abstractmethod
     def find_state(self, word: str) -> int:
         """The state that a user means by this name or number."""

@@ -35,4 +35,4 @@ def load_learner(name: str) -> Learner:
     if class_name not in classes:
         cause = unknown("class", class_name, classes) if classes else "it defines no class"
         raise InputError(f"{file}: {cause}")
-    return own_learner(classes[class_name], name)
+    return own_learner(classes[class_name], name, seeds_globals=True)

@@ -17,6 +17,7 @@ from pancakes_tui.world.level import Level
 from pancakes_tui.world.sheet import Sheet, find_sheet, protect, unprotect
 
 COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
+SYNONYMS = {"next_state": "next", "done": "terminated", "time": "step", "t": "step"}
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": None}
 
 
@@ -36,10 +37,10 @@ def episode_rows(mdp: MDP, episodes: Iterable[Trajectory]) -> Iterator[list[Any]
 def read_episodes(level: Level, path: Path) -> list[list[Step]]:
     """Only state, action, reward and next are needed. The level says which steps end."""
     with inside(path):
-        sheet = find_sheet(read_text(path, MAX_MEBIBYTES), [*COLUMNS, "next_state"])
+        sheet = find_sheet(read_text(path, MAX_MEBIBYTES), [*COLUMNS, *SYNONYMS])
         if sheet is None:
             raise InputError("expected a header with the columns state, action, reward and next")
-        titles = ["next" if name == "next_state" else name for name in sheet.columns]
+        titles = [SYNONYMS.get(name, name) for name in sheet.columns]
         for name in ("reward", "next", *["action"] * (level.mdp().n_actions > 1)):
             if name not in titles:
                 raise InputError(f"the header has no column {name!r}")
@@ -50,6 +51,11 @@ def _truth(cell: str) -> bool | None:
     if cell.casefold() not in TRUTH:
         raise InputError(f"{cell[:60]!r} is neither true nor false")
     return TRUTH[cell.casefold()]
+
+
+def _is_nowhere(mdp: MDP, cell: str) -> bool:
+    """How exams write the next state of a grid's last step."""
+    return not mdp.state_names and cell.casefold() in ("", "-", "x", "end", "terminal")
 
 
 def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
@@ -63,28 +69,42 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
     def action_of(cell: str) -> int:
         return find_action(mdp.actions, unprotect(cell) or ("0" if mdp.n_actions == 1 else ""))
 
-    states, nexts = sheet.read("state", level.find_state), sheet.read("next", level.find_state)
-    actions, rewards = sheet.read("action", action_of), sheet.read("reward", finite)
-    said_ends = sheet.read("terminated", _truth)
-    numbers = sheet.read("episode", lambda cell: finite(cell) if cell else 0)
-    order = list(range(len(states)))
-    if all(sheet.cells("episode")) and all(sheet.cells("step")):
-        times = sheet.read("step", finite)
-        order.sort(key=lambda i: (numbers[i], times[i]))
+    states, actions = sheet.read("state", level.find_state), sheet.read("action", action_of)
+    rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", _truth)
+    nexts = sheet.read(
+        "next", lambda cell: None if _is_nowhere(mdp, cell) else level.find_state(cell)
+    )
+    # An episode's label may be on its first row only.
+    labels = sheet.cells("episode")
+    for i in range(1, len(labels)):
+        labels[i] = labels[i] or labels[i - 1]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    order, clock = list(range(len(states))), None
+    if all(sheet.cells("step")):
+        clock = [int(time) for time in sheet.read("step", finite)]
+        clock = [time - 1 for time in clock] if min(clock) == 1 else clock
+        if all(labels):
+            order.sort(key=list(zip(map(numbers.get, labels), clock, strict=True)).__getitem__)
 
     episodes: list[list[Step]] = []
-    for _, group in groupby(order, key=numbers.__getitem__):
+    for _, group in groupby(order, key=labels.__getitem__):
         steps: list[Step] = []
         for i in group:
-            state, action, reached = states[i], actions[i], nexts[i]
+            state, action = states[i], actions[i]
+            reached = state if nexts[i] is None else nexts[i]
             if not mdp.offered[state, action]:
                 place = f"line {sheet.line(i)}: {mdp.place(state)}"
                 raise InputError(f"{place} does not offer {mdp.actions[action]}")
             if not steps or steps[-1].ends or steps[-1].next_row % mdp.n_states != state:
                 episodes.append(steps := [])
-            time, later = (len(steps), len(steps) + 1) if mdp.horizon else (0, 0)
+            time = later = 0
+            if mdp.horizon:
+                time = clock[i] if clock else len(steps)
+                if not 0 <= time < mdp.horizon:
+                    raise InputError(f"line {sheet.line(i)}: step {time} is past the horizon")
+                later = time + 1
             outcomes = [o for o in mdp.outcomes(state, action) if o.next_state == reached]
-            over = later == mdp.horizon or not mdp.has_actions[reached]
+            over = nexts[i] is None or later == mdp.horizon or not mdp.has_actions[reached]
             ends = over or bool(said_ends[i]) or any(outcome.ends for outcome in outcomes)
             row, next_row = time * mdp.n_states + state, later * mdp.n_states + reached
             steps.append(Step(row, action, rewards[i], next_row, ends, cut=False))

@@ -45,16 +45,18 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         for row in reader:
             cells = [cell.strip() for cell in row]
             is_rule = separator == "|" and not "".join(cells).strip("-:")
-            if any(cells) and not is_rule:
+            if any(cells) and not is_rule and not cells[0].startswith("```"):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
 
 
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that some number uses in a way that can only be decimal."""
+def decimal_marks(cells: Iterable[str], has_semicolons: bool) -> set[str]:
+    """The marks that some number uses in a way that can only be decimal. Failing that,
+    semicolons between the cells are the sign of a decimal comma.
+    """
     found = (DECIMAL.fullmatch(cell) for cell in cells if not GROUPED.fullmatch(cell))
-    return {match[1] for match in found if match}
+    return {match[1] for match in found if match} or ({",", "."} if has_semicolons else set())
 
 
 def parse_number(cell: str, marks: set[str]) -> float:
@@ -90,8 +92,8 @@ class Sheet:
 
     @cached_property
     def _marks(self) -> set[str]:
-        marks = decimal_marks({cell for _, cells in self.rows for cell in cells})
-        return marks or ({",", "."} if self.separator == ";" else set())
+        cells = {cell for _, cells in self.rows for cell in cells}
+        return decimal_marks(cells, self.separator == ";")
 
     def number(self, cell: str) -> float:
         if len(cell) < 5 or not GROUPED.fullmatch(cell):
@@ -124,23 +126,18 @@ class Sheet:
         return self.rows[row][0]
 
 
-def find_sheet(
-    text: str, known: Iterable[str], first_line: int = 1, index_beside: Sequence[set[str]] = ()
-) -> Sheet | None:
+def find_sheet(text: str, known: Iterable[str], first_line: int = 1) -> Sheet | None:
     """The table under the header that names `state`, past any title; None if there is no header.
 
     `known` are other headings that the caller expects, which tell a header from a title.
-    An unnamed first column is the state if it stands beside one of them, or beside exactly one
-    of the sets of headings `index_beside`.
+    An unnamed first column beside one of them is the state.
     """
     known, top = set(known), "\n".join(text.lstrip().split("\n", TITLE_LINES)[:TITLE_LINES])
     candidates = []
     for separator in SEPARATORS:
         for index, (_, cells) in enumerate(islice(split_rows(top, separator), TITLE_LINES)):
             names = {heading(cell) for cell in cells}
-            rest = [heading(cell) for cell in cells[1:] if heading(cell) != "stop"]
-            expected = names & known or (set(rest) in index_beside and len(set(rest)) == len(rest))
-            indexed = heading(cells[0]) in ("", "unnamed:_0") and expected
+            indexed = heading(cells[0]) in ("", "unnamed:_0") and names & known
             if len(cells) > 1 and ("state" in names or indexed):
                 candidates.append((separator == " ", -len(names & known), index, separator))
     if not candidates:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,7 +19,11 @@ from pancakes_tui.world.sheet import Sheet, find_sheet, protect, unprotect
 COLUMNS = ("state", "action", "next", "probability", "reward", "reward_sd")
 # A CSV has no keys, so these columns can hold them.
 KEY_COLUMNS = ("gamma", "horizon", "start")
-SYNONYMS = {"next_state": "next", "prob": "probability", "p": "probability", "r": "reward"}
+SYNONYMS = {
+    **{"next_state": "next", "prob": "probability", "discount": "gamma"},
+    **{"a": "action", "s'": "next", "p": "probability", "r": "reward"},
+}
+DATA = re.compile(r"[-+−]?[\d.,/%]+(e[-+]?\d+)?|true|false|", re.IGNORECASE)
 ONLY_ACTION = "step"
 
 
@@ -28,11 +33,15 @@ def read_sheet(text: str, first_line: int = 1) -> Sheet:
     if sheet is None:
         raise InputError("no header; the columns are state, action, next, probability, reward")
     titles = [SYNONYMS.get(name, name) for name in sheet.columns]
-    for name in titles:
-        # Notes in a column of their own are harmless, but a misspelt reward would be lost.
-        message = unknown("column", name, set(known) - set(titles))
-        if name not in known and "did you mean" in message:
-            raise InputError(message)
+    for index, name in enumerate(titles):
+        # A column of notes is harmless, but numbers or actions under the wrong name would be lost.
+        cells, is_index = set(sheet.cells(index)), index == 0 and name in ("", "unnamed:_0")
+        if name not in known and any(cells) and not is_index:
+            message = unknown(
+                "column", sheet.titles[index], [key for key in known if key not in titles]
+            )
+            if all(map(DATA.fullmatch, cells)) or "did you mean 'action'" in message:
+                raise InputError(message)
     for name in ("next", "probability"):
         if name not in titles:
             raise InputError(f"the header has no column {name!r}")
@@ -51,14 +60,22 @@ def keys_in(sheet: Sheet) -> dict[str, Any]:
             raise InputError(f"the column {key} holds more than one value")
         for value in values:
             keys[key] = int(value) if value.is_integer() else value
-    marks = zip(sheet.read("state", _name), sheet.cells("start"), strict=True)
-    starts = [name for name, mark in marks if mark.casefold() not in ("", "0", "no", "false")]
+
+    def weight(cell: str) -> float:
+        words = {"": 0.0, "no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0, "x": 1.0}
+        return words[cell.casefold()] if cell.casefold() in words else sheet.number(cell)
+
+    marks = list(zip(sheet.read("state", _name), sheet.read("start", weight), strict=True))
+    if len({mark for _, mark in marks if mark}) > 1:
+        raise InputError("the column start marks states with 1; all starts are equally likely")
+    starts = [name for name, mark in marks if mark]
     return keys | ({"start": starts} if starts else {})
 
 
 def _name(cell: str) -> str:
     check_text("the name", cell)
-    return " ".join(unprotect(cell).split())
+    name = normalize("NFC", " ".join(unprotect(cell).split()))
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", name)  # pandas turns 3 into 3.0
 
 
 def _near_forms(name: str) -> set[str]:
@@ -70,17 +87,21 @@ def _near_forms(name: str) -> set[str]:
     )
 
 
-def near_misses(terminals: Iterable[str], states: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each terminal that looks like a typo for a state. Names that differ by a number do not."""
-    folded = {name.casefold(): name for name in states}
+def _folded(name: str) -> str:
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", normalize("NFKC", name).casefold())
+
+
+def near_misses(suspects: Iterable[str], states: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each suspect that looks like a typo for a state. Names that differ by a number do not."""
+    folded = {_folded(name): name for name in states}
     shapes = {re.sub(r"-?\d+", "#", key): name for key, name in folded.items()}
     forms = {form: name for shape, name in shapes.items() for form in _near_forms(shape)}
-    for terminal in terminals:
-        shape = re.sub(r"-?\d+", "#", terminal.casefold())
-        if terminal.casefold() in folded:
-            yield terminal, folded[terminal.casefold()]
+    for suspect in suspects:
+        shape = re.sub(r"-?\d+", "#", _folded(suspect))
+        if _folded(suspect) in folded:
+            yield suspect, folded[_folded(suspect)]
         elif shape not in shapes and (shared := _near_forms(shape) & forms.keys()):
-            yield terminal, forms[min(shared)]
+            yield suspect, forms[min(shared)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,8 +115,8 @@ class TableLevel(Level):
         return {name: number for number, name in enumerate(dict.fromkeys(filter(None, names)))}
 
     def find_state(self, word: str) -> int:
-        name = " ".join(word.split())
-        for candidate in (name, unprotect(name)):
+        name = _name(word)
+        for candidate in (word, name):
             if candidate in self._numbers:
                 return self._numbers[candidate]
         alike = [n for other, n in self._numbers.items() if other.casefold() == name.casefold()]
@@ -138,6 +159,12 @@ class TableLevel(Level):
             raise InputError(
                 f"line {sheet.line(nexts.index(typo))}, next: {typo!r} has no rows, so it would be "
                 f"terminal; did you mean {meant!r}? If not, add a row that holds only {typo!r}"
+            )
+        entered = {*nexts, *(self.start or states[:1])}
+        for typo, meant in near_misses(sorted(set(states) - entered), entered & declared):
+            raise InputError(
+                f"line {sheet.line(states.index(typo))}, state: nothing leads to {typo!r}; "
+                f"did you mean {meant!r}?"
             )
         actions = {name: number for number, name in enumerate(dict.fromkeys(taken))}
         mdp = from_outcomes(

@@ -1,5 +1,9 @@
+import io
+
+import numpy as np
 import pytest
 
+from pancakes_tui import load_level, solve
 from pancakes_tui.world.loading import shipped_levels
 
 ARROWS = "> > > P <\n^ ^ > ^ <\nM > ^ ^ ^\n> ^ ^ M ^\n^ > ^ < ^\n"
@@ -96,6 +100,7 @@ def test_probabilities(check):
         ("line.txt", Q + "1,0,0,0,0\n", "line 4: cell 1 at (1, 0) is already on line 3"),
         ("line.txt", Q.replace("9,10", "9,"), "Q-value of east is missing for cell 1"),
         ("line.txt", "state,action\n0,eest\n", "line 2, action: unknown action 'eest'"),
+        ("line.txt", "\n", "the file is empty"),
         ("line.txt", "state,action\n7,east\n", "no state '7'"),
     ],
 )
@@ -130,3 +135,65 @@ def test_our_own_tables_pass_through(run, write, name):
     ][0]
     assert run("check --json", name, "q.csv").json["start_value"] == pytest.approx(learned)
     assert run("evaluate --policy q.csv --json", name).json["start_value"] == pytest.approx(learned)
+
+
+def test_tiny_values_do_not_excuse_a_wrong_policy(check, write):
+    write("long.txt", "S" + "." * 24 + "P")
+    assert check("long.txt", "<" * 25 + "P", "--gamma", 0.5, "--step-reward", 0).status == 1
+
+
+def test_values_beside_a_policy_are_marked_too(check):
+    sheet = "state,v,action\ncool,{},fast\nwarm,14.5,slow\n"
+    assert [check("racing-car", sheet.format(v)).status for v in (15.5, 99)] == [0, 1]
+
+
+def test_the_values_of_a_policy_and_a_demand_for_digits(check):
+    figure = "0 -14 -20 -22\n-14 -18 -20 -20\n-20 -20 -18 -14\n-22 -20 -14 0\n"
+    assert check("corners", figure, "--policy", "random", "--digits", 2).status == 0
+    rough = "1 1 1 1\n1 # 1 -1\n0 0 0 0\n"
+    assert [check("book-grid", rough, "--digits", n).status for n in (0, 1)] == [0, 1]
+
+
+def test_sweeps_under_a_horizon_pass_through(check, run):
+    assert check("apple", run("solve apple --sweeps 2 --csv").out, "--sweeps", 2).status == 0
+
+
+def labelled(array, index, header=None):
+    """As pandas writes it."""
+    rows = [header or range(array.shape[1]), *array.tolist()]
+    labels = ["", *range(len(array))]
+    return "".join(
+        ",".join(map(str, [label, *row][not index :])) + "\n"
+        for label, row in zip(labels, rows, strict=True)
+    )
+
+
+def saved(array):
+    np.savetxt(text := io.StringIO(), array)
+    return text.getvalue()
+
+
+LAKE = solve(load_level("frozen-lake").mdp())
+LAKE_Q, LAKE_POLICY = np.maximum(LAKE.q, 0), np.maximum(LAKE.policy, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        saved(LAKE_Q),
+        saved(LAKE.v),
+        saved(LAKE_POLICY),
+        saved(LAKE_POLICY.reshape(4, 4)),
+        str(LAKE.v.reshape(4, 4).round(3)),
+        str(LAKE_POLICY.tolist()),
+        labelled(LAKE_Q, index=False),
+        labelled(LAKE_Q, index=True, header=["Left", "Down", "Right", "Up"]),
+        labelled(LAKE.v[:, None], index=True),
+        labelled(LAKE.v.reshape(4, 4), index=True),
+        labelled(LAKE.v.reshape(4, 4), index=False),
+    ],
+    ids=range(11),
+)
+def test_arrays_straight_from_numpy_and_pandas(check, text):
+    assert check("frozen-lake", text).status == 0
+    assert check("frozen-lake", text, "--gamma", 0.5).status == 1

@@ -119,7 +119,11 @@ def test_replay_answers_the_exam_question(run, write):
     write("x.txt", "S.P")
     write("log.csv", run("rollout x.txt --moves east,east --episodes 2 --csv").out)
     write("hand.csv", "Exam\nState;Action;Reward;Next\n" + "s0;right;-1;s1\ns1;E;10,0;s2\n" * 2)
-    for file in ("log.csv", "hand.csv"):
+    write(
+        "exam.csv",
+        "episode,state,action,reward,next\nA,0,east,-1,1\n,1,east,10,x\nB,0,east,-1,1\n,1,east,10,x",
+    )
+    for file in ("log.csv", "hand.csv", "exam.csv"):
         q = run("train x.txt --alpha 0.5 --json --replay", file).json["q"]
         assert (q[0][1], q[1][1]) == (-0.5 + 0.5 * (-1 + 5 + 0.5), 7.5)
 

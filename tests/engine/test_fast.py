@@ -8,8 +8,12 @@ from numpy.testing import assert_allclose
 
 from benchmarks.models import Case
 from pancakes_tui import evaluate, solve
+from pancakes_tui.engine.fast import solving as fast_solving
+from pancakes_tui.engine.policies import as_probabilities
+from pancakes_tui.engine.rollout import follow_policy
 from pancakes_tui.engine.solving import EXACT_UP_TO
 from pancakes_tui.world.tiles import Tile
+from tests.making import mdp
 
 FIELD = Case("field", 101, 0.2, 1).level()
 MODELS = {
@@ -54,3 +58,27 @@ def test_a_random_mdp_agrees_with_plain_sweeps():
     for _ in range(200):
         v = (model.r + 0.9 * (model.matrix @ v).reshape(-1, 4)).max(axis=1)
     assert_allclose(solve(model).v, v, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [Case("field", 101, 0.2, 1), Case("maze", 101, 0, 0.9), Case("random", 10_001, 0, 0.9999)],
+    ids=str,
+)
+def test_ordinary_models_never_need_the_slow_route(case, monkeypatch):
+    monkeypatch.setattr(fast_solving, "pose", pytest.fail)
+    model = case.mdp()
+    assert np.isfinite(solve(replace(model, reward=1000 * model.reward)).start_value)
+
+
+def test_a_weak_drift_over_a_long_way():
+    # Each cell but the first few takes 1 / (0.55 − 0.45) = 10 steps; the wall behind saves 45.
+    model = mdp("S" + "." * 12_000 + "P", slip={"back": 0.45})
+    assert solve(model).start_value == pytest.approx(-(10 * 12_001 - 45) + 11)
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_the_policy_crosses_flat_values_to_the_goal(slip):
+    model = Case("maze", 101, slip, 0.9).mdp()
+    policy = as_probabilities(model, solve(model).policy)
+    assert follow_policy(model, policy, np.random.default_rng(0), 10_000).terminated

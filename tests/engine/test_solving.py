@@ -30,6 +30,7 @@ def assert_optimal(model, truth):
         attained, _ = oracle.policy_values(model, solution.policy)
         finite = acts & np.isfinite(truth)
         assert_allclose(attained[finite], truth[finite], atol=2e-6, rtol=2e-6)
+        assert (attained[truth == np.inf] != -np.inf).all() or not model.is_certain
         assert solution.best[acts, solution.policy[acts]].all()
 
 
@@ -56,7 +57,7 @@ def test_a_horizon_has_values_for_each_time_step(level):
     solution, truth = solve(model), oracle.finite_horizon(model)
     for time in range(model.horizon):
         assert_allclose(solution.at(time).v[model.exists], truth[time][model.exists], atol=1e-9)
-    assert evaluate(model, solution.policy_by_row()).start_value == pytest.approx(
+    assert evaluate(model, solution.by_row("policy")).start_value == pytest.approx(
         model.start @ truth[0]
     )
 

@@ -11,7 +11,7 @@ from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.policies import random_policy
 from pancakes_tui.game import timeline
 from pancakes_tui.game.comparison import optimum_of
-from pancakes_tui.game.curve import POINTS, Curve
+from pancakes_tui.game.curve import Curve
 from pancakes_tui.game.methods import Algorithm
 from pancakes_tui.game.session import Method
 from tests.making import level, levels
@@ -78,7 +78,7 @@ def test_a_curve_is_the_mean_of_each_stretch(sizes):
     for part in np.split(returns, np.cumsum(sizes, dtype=int)):
         curve = curve.extended(part)
     edges, means = curve.points()
-    assert len(means) <= POINTS
+    assert len(means) < 300
     assert_allclose(means, (np.append(0, edges[:-1]) + edges - 1) / 2)
 
 

@@ -1,5 +1,5 @@
-import asyncio
 from contextlib import asynccontextmanager
+from time import monotonic
 
 import pytest
 from textual import events
@@ -47,9 +47,10 @@ class Player:
             await self.tap(character)
 
     async def until(self, condition):
-        async with asyncio.timeout(60):
-            while not condition():
-                await self.pilot.pause(0.003)
+        deadline = monotonic() + 60
+        while not condition():
+            assert monotonic() < deadline, f"gave up waiting, on this screen:{self}"
+            await self.pilot.pause(0.003)
 
     async def settle(self):
         """Waits until the work is done and the screen has stopped changing."""
@@ -57,13 +58,16 @@ class Player:
         while len(seen) < 3 or len(set(seen[-3:])) > 1:
             await self.until(self._is_calm)
             await self.pilot.pause(0.004)
-            seen.append("" if getattr(self.mode, "is_playing", False) else self.text)
+            seen.append("" if self.is_playing else self.text)
+
+    @property
+    def is_playing(self):
+        return self.mode.NAME == "Watch" and self.mode.projector.is_playing
 
     def _is_calm(self):
-        solved = self.session.solution or self.session.trouble
-        if getattr(self.mode, "is_playing", False):
-            return solved
-        return solved and getattr(self.mode, "is_idle", True) and not is_anything_running()
+        is_waiting = self.mode.NAME != "Watch" or self.mode.projector.is_waiting
+        is_solved = self.session.solution or self.session.trouble
+        return is_solved and (self.is_playing or (is_waiting and not is_anything_running()))
 
     def offset_of(self, state):
         board = self.mode.board

@@ -52,7 +52,7 @@ async def test_rules_and_tiles(game, snapshot):
         await player.press("p down down")
         await player.type("5")
         assert player.text == snapshot
-        await player.press("down down down down down down down right enter T")
+        await player.press("down down down down down down down right enter A")
         await player.type("g")
         await player.press("down down down")
         await player.type("2,5")
@@ -108,7 +108,7 @@ async def test_paint_a_policy(game, run, size, snapshot):
     async with game(mode="Policy", size=size) as player:
         await player.press("right l left")
         assert player.mode.worth.values.start_value == -np.inf
-        assert player.sees("wrong arrows 1")
+        assert player.sees("wrong choices 1")
         assert player.text == snapshot
         await player.press("i i i i i")
         assert player.sees("✓ optimal")
@@ -120,3 +120,13 @@ async def test_a_policy_for_a_table(game, run):
     async with game("racing-car", "Policy") as player:
         await player.press("m down down enter ctrl+s enter")
     assert Path("racing-car-policy.csv").read_text() == "state,action\ncool,fast\nwarm,slow\n"
+
+
+async def test_undo_steps_keep_no_mdp_and_reshaping_loses_no_policy(game):
+    async with game(mode="Policy") as player:
+        await player.press("up 4 right space right space p down down")
+        await player.type("9")
+        await player.press("enter u")
+        assert "_mdp" not in vars(player.session.document.level)
+        await player.press("5")
+        assert player.session.sketch.is_unsaved and player.mode.worth.arrows[0, 0]

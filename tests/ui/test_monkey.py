@@ -1,12 +1,17 @@
 """Thousands of random keys, clicks and resizes must never raise."""
 
 import random
+from itertools import cycle, islice
 
 import pytest
 from textual import events
 from textual.geometry import Size
 
+from pancakes_tui import load_level
+from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.planners import PLANNERS
 from pancakes_tui.ui import keys
+from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.loading import shipped_levels
 
 GROUPS = (keys.EVERYWHERE, keys.BOARD, *keys.BY_MODE.values())
@@ -20,31 +25,40 @@ KEYS = [
 KEYS = (
     [key for key in KEYS if key not in ("q", "ctrl+c")] + ["enter", "escape"] * 5 + ["0", "9", "["]
 )
-EVENTS = 700
+ROUNDS, EVENTS = 10, 80
+
+
+async def meddle(player, rng):
+    app, draw = player.app, rng.random()
+    if draw < 0.02:
+        size = Size(*rng.choice([(80, 24), (100, 36), (rng.randint(1, 70), rng.randint(1, 22))]))
+        app._driver._size = size
+        app.post_message(events.Resize(size, size))
+    elif draw < 0.12:
+        x, y = rng.randrange(app.size.width), rng.randrange(app.size.height)
+        for kind in rng.choice([[events.MouseDown, events.MouseUp], [events.MouseMove]]):
+            app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+    else:
+        await player.tap(rng.choice(KEYS))
 
 
 @pytest.mark.parametrize("seed", range(4))
 async def test_monkey(game, seed):
-    rng, modes = random.Random(seed), set()
-    async with game(("apple", "gambler", "corridor", "pantry-key")[seed % 4]) as player:
-        app = player.app
-        player.session.lineup.runs, player.session.lineup.episodes = 2, 5
-        for _ in range(EVENTS):
-            draw = rng.random()
-            if draw < 0.02:
-                size = Size(
-                    *rng.choice([(80, 24), (100, 36), (rng.randint(1, 70), rng.randint(1, 22))])
-                )
-                app._driver._size = size
-                app.post_message(events.Resize(size, size))
-            elif draw < 0.12:
-                x, y = rng.randrange(app.size.width), rng.randrange(app.size.height)
-                for kind in rng.choice([[events.MouseDown, events.MouseUp], [events.MouseMove]]):
-                    app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
-            elif draw < 0.13 and app.screen is app.mode:
-                app.open_level(rng.choice(list(shipped_levels())))
-            else:
-                await player.tap(rng.choice(KEYS))
-            modes.add(app.mode.NAME)
-        assert app.is_running
-    assert len(modes) >= 3
+    """A monkey soon buries itself in one mode, so each round starts it afresh in the next."""
+    rng = random.Random(seed)
+    for mode in islice(cycle(keys.MODES), ROUNDS):
+        names = [
+            name
+            for name in shipped_levels()
+            if mode != "Edit" or isinstance(load_level(name), GridLevel)
+        ]
+        agent = (rng.choice([*PLANNERS, *LEARNERS]),)
+        async with game(rng.choice(names), agent=agent, is_ascii=rng.random() < 0.2) as player:
+            session = player.session
+            session.lineup.runs, session.lineup.episodes = 2, 5
+            await player.tap(str(keys.MODES.index(mode) + 1))
+            assert mode == player.mode.NAME
+            for _ in range(EVENTS):
+                await meddle(player, rng)
+                assert session.solution is None or session.solution.mdp is session.level.mdp()
+            assert player.app.is_running

@@ -149,7 +149,7 @@ async def test_the_picker_previews_and_survives_a_broken_file(game, write, size,
         assert player.text == snapshot
         await player.press("end up up up up up")
         assert player.sees("map: a level needs")
-        await player.press("down enter")
+        await player.press("o d d enter")
         assert player.text.startswith(" a [/] b")
         await player.press("?")
         assert player.sees("[b]x")
@@ -208,11 +208,12 @@ async def test_no_color(game, monkeypatch):
 
 async def test_a_table_reloads_when_its_file_changes(game, write):
     table = "state,next,probability,reward\na,end,1,{}\n"
-    async with game(write("t.csv", table.format(3))) as player:
+    async with game(write("t.csv", table.format(3)), horizon=3) as player:
         await player.press("4")
         assert player.sees("paints grids only")
         write("t.csv", table.format(25))
         await player.until(lambda: player.sees("v* = 25"))
+        assert player.session.level.horizon == 3
 
 
 def test_the_first_frame_needs_neither_scipy_nor_numba():

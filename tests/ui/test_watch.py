@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from pancakes_tui import train
+from pancakes_tui.engine.planners import PLANNERS
 from pancakes_tui.game.methods import menu
 from pancakes_tui.ui.background import is_anything_running
 
@@ -34,9 +35,9 @@ async def test_when_the_values_settle_the_robot_walks(game):
 async def test_the_robot_can_walk_at_any_sweep(game):
     async with game("pancakes", "Watch") as player:
         await player.press("n g space")
-        steps = len(player.mode.walk.episode.moves)
+        steps = len(player.mode.projector.walk.episode.moves)
         await player.press("n")
-        assert len(player.mode.walk.episode.moves) == steps + 1
+        assert len(player.mode.projector.walk.episode.moves) == steps + 1
 
 
 async def test_q_learning_line_by_line(game, size, snapshot):
@@ -57,9 +58,9 @@ async def test_q_learning_line_by_line(game, size, snapshot):
 async def test_the_screen_learns_what_train_learns(game):
     async with game("frozen-lake", "Watch", agent=("sarsa-lambda",)) as player:
         await player.press(f"n n u {FLAT_OUT} space")
-        await player.until(lambda: player.mode.show.run.steps > 3000)
+        await player.until(lambda: player.mode.projector.show.run.steps > 3000)
         await player.press("space u u n")
-        run = player.mode.show.run
+        run = player.mode.projector.show.run
         assert_array_equal(
             player.mode.frame.picture.q, train(run.mdp, "sarsa-lambda", steps=run.steps, seed=1).q
         )
@@ -93,7 +94,7 @@ async def test_every_method_runs(game, level):
             if (level, title) == ("apple", "Policy iteration"):
                 assert player.sees("use backward induction")
             else:
-                assert player.sees("2 sweeps") or player.sees("step 2")
+                assert player.sees("2 sweeps" if method.name in PLANNERS else "step 2")
 
 
 async def test_the_example_agent_learns_the_cliff(game):
@@ -123,7 +124,7 @@ async def test_leaving_a_run_that_cannot_end_stops_it(game, write, leaving):
     async with game(write("x.txt", "S#P"), "Watch", agent=("monte-carlo",)) as player:
         await player.press(f"{FLAT_OUT} space")
         old = player.mode
-        await player.until(lambda: old.show.run.steps > 2000)
+        await player.until(lambda: old.projector.show.run.steps > 2000)
         await player.tap(leaving)
         if leaving != "q":
             await player.until(lambda: player.mode is not old)
@@ -156,3 +157,9 @@ async def test_compare_takes_your_agent_and_can_be_cancelled(game):
         await player.until(lambda: player.sees("A: training"))
         await player.press("space")
         assert player.sees("not run") and not is_anything_running()
+
+
+async def test_a_run_outlasts_escape_and_a_look_at_another_mode(game):
+    async with game("cliff", "Watch", agent=("sarsa",)) as player:
+        await player.press("n n n escape 1 2 n")
+        assert player.sees("step 4")

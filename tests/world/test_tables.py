@@ -21,6 +21,7 @@ warm,fast,overheated,1,-10
     "text",
     [
         CAR,
+        "```\n" + CAR.replace("reward", "reward,remarks").replace(",-10", ",-10,too hot") + "```\n",
         "\ufeff" + CAR.replace("\n", "\r\n"),
         CAR.replace(",", ";").replace(".", ","),
         CAR.replace(",", "\t").replace("0.5", "50%"),
@@ -47,7 +48,8 @@ def test_spreadsheet_forms(write, text):
         ("0.5,2", "0,5,2", "line 3: 6 cells under 5 headings"),
         ("-10", '"-1,000"', "could be a decimal or a number of thousands"),
         ("reward", "rewrad", "did you mean 'reward'"),
-        ("probability", "odds", "no column 'probability'"),
+        ("reward", "payoff", "unknown column 'payoff'"),
+        ("cool,fast,cool,0.5,2\ncool,", "Cool,fast,cool,0.5,2\nCool,", "nothing leads to 'Cool'"),
         ("warm,fast", ",fast", "line 7, state: the cell is empty"),
     ],
 )

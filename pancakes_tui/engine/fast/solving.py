@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.errors import PrecisionError
+from pancakes_tui.engine.fast.flats import steer_off_flats
 from pancakes_tui.engine.fast.greedy import greedy
 from pancakes_tui.engine.fast.links import Survey, survey
 from pancakes_tui.engine.fast.mixing import settle_by_mixing
@@ -14,41 +16,74 @@ from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.policy_iteration import policy_iteration
 from pancakes_tui.engine.progress import report
 from pancakes_tui.engine.undiscounted import pose
-from pancakes_tui.engine.values import Solution
+from pancakes_tui.engine.values import ACCURACY, Solution
 
-ACCURACY = 1e-6
 # Backups per state after which policy iteration is likely to be quicker.
 PATIENCE = 3000
 WARM_UP = 300
 
 
 def solve_large(mdp: MDP) -> Solution:
-    if mdp.gamma < 1 and not mdp.ends.any():
-        steps = 1 / (1 - mdp.gamma)
-        v = settle_by_mixing(mdp, ACCURACY / steps)
-        if v is not None and (solution := _proven(mdp, v, steps, steps)):
-            return solution
+    return _by_mixing(mdp) or _by_wave(mdp) or _after_analysis(mdp)
+
+
+def _by_mixing(mdp: MDP) -> Solution | None:
+    if mdp.gamma == 1 or mdp.ends.any() or (v := settle_by_mixing(mdp)) is None:
+        return None
+    return _proven(mdp, v, _discounted_steps(mdp))
+
+
+def _by_wave(mdp: MDP) -> Solution | None:
     report("ordering the states")
     found = survey(mdp)
-    if np.isfinite(_most_steps(mdp, found)) and (solution := _by_wave(mdp, found)):
-        return solution
+    if not np.isfinite(steps := _most_steps(mdp, found)):
+        return None
+    # Where all rewards are tiny, so is the error that can be put up with.
+    sizes = [abs(size) for size in (found.least_cost, found.best_ending) if 0 < abs(size) < np.inf]
+    tolerance = 0.9 * ACCURACY / steps * min(1, max(sizes, default=1))
+    floor = _far_from_any_goal(mdp, found) + tolerance / 100 if mdp.gamma < 1 else -np.inf
+    ranking = rank_states(found, floor)
+    start = np.where(mdp.has_actions, _pessimistic(mdp, found, ranking), 0)
+    if mdp.gamma == 1:
+        cut_off = mdp.has_actions & (ranking.rank == UNRANKED)
+        if _can_fall_into(found, cut_off):
+            return None
+        start[cut_off] = -np.inf
+    solution = None
+    if mdp.is_certain:
+        start = np.where(ranking.rank == UNRANKED, start, ranking.estimate)
+        solution = _proven(mdp, start, steps)
+    solution = solution or _proven(
+        mdp, _swept(mdp, found, ranking, start, tolerance, PATIENCE), steps
+    )
+    if solution and mdp.gamma < 1:
+        is_sloped = mdp.has_actions & (np.abs(solution.by_time[0] - floor) > tolerance)
+        steer_off_flats(mdp, found.links, solution.q, solution.policy, is_sloped)
+    return solution
 
-    # Dead ends, free loops or extreme numbers: analyse first, and let an exact method finish.
+
+def _after_analysis(mdp: MDP) -> Solution:
+    """For dead ends, free loops and extreme numbers. Without a proof, an exact method finishes."""
     problem = pose(mdp)
     choices = problem.choices
     safe = _restricted(mdp, choices.allowed)
     found = survey(safe)
-    ranking = rank_states(found, -np.inf)
-    start = np.where(choices.may_rest, 0, _pessimistic(safe, found, ranking))
-    if found.is_certain:
-        start = np.maximum(start, ranking.estimate)
-    provable = np.isfinite(steps := _most_steps(safe, found))
-    tolerance = ACCURACY / steps / 2 if provable else 1e-12
-    v = _swept(safe, found, ranking, start, tolerance, PATIENCE if provable else WARM_UP)
-    if solution := _proven(mdp, v + problem.infinite, steps, _discounted_steps(mdp)):
-        return solution
+    ranking, steps = rank_states(found, -np.inf), _most_steps(safe, found)
+    v = np.where(choices.may_rest, 0, _pessimistic(safe, found, ranking))
+    if safe.is_certain:
+        v = np.maximum(v, ranking.estimate)
+    if mdp.gamma == 1 and np.isfinite(steps):
+        v = _swept(safe, found, ranking, v, 0.9 * ACCURACY / steps, PATIENCE)
+        if proven := _proven(safe, v, steps):
+            return problem.solution(proven.policy, v, proven.error)
+    else:
+        v = _swept(safe, found, ranking, v, 1e-12, WARM_UP)
     policy = choices.mended(choices.improved(choices.cautious, v, np.abs(v)), choices.cautious)
-    return problem.solution(*policy_iteration(choices, policy))
+    try:
+        return problem.solution(*policy_iteration(choices, policy))
+    except PrecisionError:
+        # Being greedy in unsettled values can give a policy that takes all but for ever.
+        return problem.solution(*policy_iteration(choices, choices.cautious))
 
 
 def _discounted_steps(mdp: MDP) -> float:
@@ -66,34 +101,14 @@ def _most_steps(mdp: MDP, found: Survey) -> float:
     return min(_discounted_steps(mdp), 1 + (max(found.best_ending, 0) + 1) / found.least_cost)
 
 
-def _proven(mdp: MDP, v: Floats, steps: float, cap: float) -> Solution | None:
-    """The solution, if the residual of `v` proves it accurate. `cap` bounds the steps outright."""
-    if not np.isfinite(steps):
-        return None
+def _proven(mdp: MDP, v: Floats, steps: float) -> Solution | None:
+    """The solution, if the residual of `v` proves it accurate."""
     q, policy, residual = greedy(mdp, v)
-    if not residual * steps <= 0.95 * ACCURACY:
-        return None
     size = np.maximum(1, np.abs(v), where=np.isfinite(v), out=np.ones(len(v)))
-    error = residual * np.minimum(steps * size, cap)
+    error = residual * np.minimum(steps * size, _discounted_steps(mdp))
+    if not np.all(error <= 0.95 * ACCURACY * size, where=mdp.has_actions):
+        return None
     return Solution(mdp, v[None], chosen=policy, error=error).with_q(q)
-
-
-def _by_wave(mdp: MDP, found: Survey) -> Solution | None:
-    steps, cap = _most_steps(mdp, found), _discounted_steps(mdp)
-    tolerance = 0.9 * ACCURACY / steps
-    floor = _far_from_any_goal(mdp, found) + tolerance / 100 if mdp.gamma < 1 else -np.inf
-    ranking = rank_states(found, floor)
-    start = np.where(mdp.has_actions, _pessimistic(mdp, found, ranking), 0)
-    if mdp.gamma == 1:
-        cut_off = mdp.has_actions & (ranking.rank == UNRANKED)
-        if _can_fall_into(found, cut_off):
-            return None
-        start[cut_off] = -np.inf
-    if found.is_certain:
-        start = np.where(ranking.rank == UNRANKED, start, ranking.estimate)
-        if solution := _proven(mdp, start, steps, cap):
-            return solution
-    return _proven(mdp, _swept(mdp, found, ranking, start, tolerance, PATIENCE), steps, cap)
 
 
 def _far_from_any_goal(mdp: MDP, found: Survey) -> float:
@@ -103,7 +118,7 @@ def _far_from_any_goal(mdp: MDP, found: Survey) -> float:
     the sweeps would otherwise climb to it everywhere, by a factor of γ at a time.
     """
     assured = found.assured[mdp.has_actions]
-    if found.is_certain:
+    if mdp.is_certain:
         return float(assured.min())
     return float(np.median(assured[:: 1 + len(assured) // 1000]))
 

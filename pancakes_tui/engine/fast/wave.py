@@ -125,9 +125,12 @@ def settle(
     rank = np.full(mdp.n_states, n, dtype=np.int32)
     rank[order] = np.arange(n, dtype=np.int32)
     packed = Packed(
-        *(np.zeros(pairs + 1, dtype=np.int32), np.empty(pairs)),
-        *(np.empty(entries), np.empty(entries, dtype=np.int32)),
-        *(np.zeros(n + 1, dtype=np.int32), np.empty_like(links.source)),
+        offsets=np.zeros(pairs + 1, dtype=np.int32),
+        base=np.empty(pairs),
+        weight=np.empty(entries),
+        target=np.empty(entries, dtype=np.int32),
+        first_source=np.zeros(n + 1, dtype=np.int32),
+        source=np.empty_like(links.source),
     )
     compiled(pack)(mdp.table, links, order, rank, packed)
     by_rank, dirty = np.append(v[order], 0), np.ones(n // 8 * 8 + 8, dtype=bool)

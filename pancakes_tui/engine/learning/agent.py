@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.jit import kernel
+from pancakes_tui.engine.jit import kernel, unsigned
 
 
 class Agent(NamedTuple):
@@ -61,26 +61,25 @@ class Update(NamedTuple):
 def best_value(q: Floats, row: int) -> float:
     best = -np.inf
     for action in range(q.shape[1]):
-        best = max(best, q[row, action])
+        best = max(best, q[unsigned(row), action])
     return best
 
 
 @kernel
 def any_of_at_least(q: Floats, row: int, least: float, rng: Generator) -> int:
     """An action drawn evenly from those whose Q is at least `least`."""
-    count = last = 0
+    count = total = 0
     for action in range(q.shape[1]):
-        if q[row, action] >= least:
-            count += 1
-            last = action
-    if count > 1:
-        skip = int(rng.random() * count)
-        for action in range(q.shape[1]):
-            if q[row, action] >= least:
-                if skip == 0:
-                    return action
-                skip -= 1
-    return last
+        qualifies = int(q[unsigned(row), action] >= least)
+        count, total = count + qualifies, total + qualifies * action
+    if count == 1:
+        return total
+    skip = int(rng.random() * count)
+    for action in range(q.shape[1]):
+        skip -= int(q[row, action] >= least)
+        if skip < 0:
+            return action
+    return 0
 
 
 LOWEST = float(np.finfo(np.float64).min)
@@ -139,4 +138,6 @@ def temporal_difference(agent: Agent, step: Step, ahead: float, rates: Rates) ->
 
 @kernel
 def with_detail(update: Update, detail: int) -> Update:
-    return Update(update[0], update[1], update[2], update[3], update[4], int(detail))
+    return Update(
+        update.before, update.ahead, update.target, update.alpha, update.after, int(detail)
+    )

@@ -45,7 +45,6 @@ class Record(NamedTuple):
     step: Step
     next_choice: Choice
     update: Update
-    total: float
 
 
 class Episodes(NamedTuple):
@@ -94,71 +93,62 @@ def after(table: Table, at: Position, step: Step, choice: Choice) -> Position:
     )
 
 
-# Gives the new position, the last step's record, and the counts of steps and episodes done.
-Progress = tuple[Position, Record, int, int]
-Drive = Callable[[Table, Plan, Agent, Position, Generator, Episodes, int], Progress]
-Digest = Callable[
-    [Table, Plan, Agent, Position, Generator, Episodes, int, Choice, Step, Choice],
-    tuple[Position, Record, int],
-]
+class Parts(NamedTuple):
+    """What a run is made of. The driver changes their contents, but never swaps one."""
+
+    table: Table
+    plan: Plan
+    agent: Agent
+    rng: Generator
+    log: Episodes
+    logged: Ints  # one number: how much of the log is in use
+
+
+@kernel
+def close_episode(parts: Parts, at: Position, cut: bool) -> Position:
+    log, n, plan = parts.log, parts.logged[0], parts.plan
+    log.returns[n], log.steps[n], log.cut[n] = at.total, at.steps, cut
+    parts.logged[0] = n + 1
+    alpha, epsilon = at.alpha_scale * plan.alpha_decay, at.epsilon_scale * plan.epsilon_decay
+    return begin(parts.table, plan, alpha, epsilon, parts.rng)
+
+
+Drive = Callable[[Parts, Position, int], tuple[Position, Record, int]]
+Digest = Callable[[Parts, Position, Choice, Step, Choice], tuple[Position, Record]]
 
 
 @cache
 def driver(learner: Learner) -> tuple[Drive, Digest]:
-    """The loop for one learner, and its second half for steps that come from elsewhere."""
+    """The loop for one learner, and its second half, for steps that come from elsewhere."""
     act, learn, needs_next_action = learner.act, learner.learn, learner.needs_next_action
 
     def digest(
-        table: Table,
-        plan: Plan,
-        agent: Agent,
-        at: Position,
-        rng: Generator,
-        log: Episodes,
-        logged: int,
-        choice: Choice,
-        step: Step,
-        next_choice: Choice,
-    ) -> tuple[Position, Record, int]:
-        rates = rates_at(plan, at)
+        parts: Parts, at: Position, choice: Choice, step: Step, next_choice: Choice
+    ) -> tuple[Position, Record]:
+        agent, rates = parts.agent, rates_at(parts.plan, at)
         if needs_next_action and not step.ends and next_choice.why == UNCHOSEN:
-            next_choice = act(agent, step.next_row, rates, rng)
+            next_choice = act(agent, step.next_row, rates, parts.rng)
         agent.visits[step.row, step.action] += 1
-        update = learn(agent, step, next_choice.action, rates, rng)
-        at = after(table, at, step, next_choice)
-        record = Record(choice, step, next_choice, update, at.total)
+        update = learn(agent, step, next_choice.action, rates, parts.rng)
+        at = after(parts.table, at, step, next_choice)
         if step.ends or step.cut:
-            log.returns[logged], log.steps[logged], log.cut[logged] = at.total, at.steps, step.cut
-            logged += 1
-            alpha, epsilon = (
-                at.alpha_scale * plan.alpha_decay,
-                at.epsilon_scale * plan.epsilon_decay,
-            )
-            at = begin(table, plan, alpha, epsilon, rng)
-        return at, record, logged
+            at = close_episode(parts, at, step.cut)
+        return at, Record(choice, step, next_choice, update)
 
-    def drive(
-        table: Table,
-        plan: Plan,
-        agent: Agent,
-        at: Position,
-        rng: Generator,
-        log: Episodes,
-        steps: int,
-    ) -> Progress:
+    def drive(parts: Parts, at: Position, steps: int) -> tuple[Position, Record, int]:
         """Takes at least one step and at most `steps`, or fewer if the log fills."""
-        done = logged = 0
+        table, plan, rng, done = parts.table, parts.plan, parts.rng, 0
         while True:
             choice = at.choice
             if choice.why == UNCHOSEN:
-                choice = act(agent, at.time * table.n_states + at.state, rates_at(plan, at), rng)
+                choice = act(
+                    parts.agent, at.time * table.n_states + at.state, rates_at(plan, at), rng
+                )
             step = move(table, plan, at, choice.action, rng)
-            at, record, logged = digest(
-                table, plan, agent, at, rng, log, logged, choice, step, Choice(0, UNCHOSEN)
-            )
+            at, record = digest(parts, at, choice, step, Choice(0, UNCHOSEN))
             done += 1
-            if done >= steps or logged == len(log.returns):
-                return at, record, done, logged
+            if done >= steps or parts.logged[0] == len(parts.log.returns):
+                return at, record, done
 
     # Numba files its cache by name, and each learner needs a file of its own.
     drive.__qualname__ = "drive_" + learner.name.replace("-", "_")

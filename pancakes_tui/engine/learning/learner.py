@@ -13,12 +13,12 @@ from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.settings import Parameter, Settings, resolve
 
 COMMON = (
-    Parameter("alpha", "α", 0.1, "step size; 1/n gives the mean of the targets"),
+    Parameter("alpha", "α", 0.1, "step size; 1/n averages the targets"),
     Parameter("epsilon", "ε", 0.1, "chance of a random action"),
     Parameter("initial_q", "initial Q", 0.0, "Q before any update", -MAX_REWARD, MAX_REWARD),
-    Parameter("alpha_decay", "α decay", 1.0, "α is multiplied by this after each episode"),
-    Parameter("epsilon_decay", "ε decay", 1.0, "ε is multiplied by this after each episode"),
-    Parameter("alpha_power", "α power", 0.0, "an estimate's n-th update uses α / n^power"),
+    Parameter("alpha_decay", "α decay", 1.0, "multiplies α after each episode"),
+    Parameter("epsilon_decay", "ε decay", 1.0, "multiplies ε after each episode"),
+    Parameter("alpha_power", "α power", 0.0, "the n-th update uses α / n^power"),
     Parameter("exploring_starts", "exploring starts", False, "start with any state and action"),
     Parameter("max_steps", "step cap", 10_000, "cut longer episodes", 1, MAX_ENTRIES, live=False),
 )

@@ -3,7 +3,7 @@
 import inspect
 import random
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -58,13 +58,12 @@ def blaming(filename: str, fallback: str) -> Iterator[None]:
 class Student:
     """An instance of the user's class, with each call checked."""
 
-    def __init__(self, kind: type, setup: Setup) -> None:
+    def __init__(self, kind: type, setup: Setup, seeds_globals: bool) -> None:
         self.kind, self.mdp, settings = kind, setup.mdp, setup.settings
         self.sites = {name: self._site(name) for name in ("__init__", "act", "learn")}
-        # Students often draw from the global generators, and a seed must hold for them too.
-        seed = int(setup.rng.integers(2**32))
-        random.seed(seed)
-        np.random.seed(seed)
+        if seeds_globals:
+            random.seed(seed := int(setup.rng.spawn(1)[0].integers(2**32)))
+            np.random.seed(seed)
         rates = self.mdp.gamma, settings["alpha"], settings["epsilon"]
         with blaming(*self.sites["__init__"]):
             self.instance = kind(Task(self.mdp.n_rows, self.mdp.n_actions, *rates, setup.rng))
@@ -99,6 +98,10 @@ class Student:
         shape = (self.mdp.n_rows, self.mdp.n_actions)
         with blaming(*self.sites["__init__"]):
             q = getattr(self.instance, "q", None)
+            if isinstance(q, Mapping):
+                entries, q = q, np.zeros(shape)
+                for key, values in entries.items():
+                    q[key] = values
             if q is not None and np.shape(q) != shape:
                 raise ValueError(f"q must be an array of shape {shape}, by state and action")
             return None if q is None else np.asarray(q, dtype=np.float64)
@@ -118,7 +121,8 @@ def _publish(agent: Agent) -> None:
     np.copyto(agent.q, np.nan if table is None else table, where=agent.q != -np.inf)
 
 
-def own_learner(kind: type, name: str | None = None) -> Learner:
+def own_learner(kind: type, name: str | None = None, seeds_globals: bool = False) -> Learner:
+    """`seeds_globals` is for a program that owns `random` and `numpy.random`, as a command does."""
     for method in ("act", "learn"):
         if not callable(getattr(kind, method, None)):
             raise AgentError(f"{name or kind.__name__} has no method {method}; see docs/agents.md")
@@ -132,7 +136,7 @@ def own_learner(kind: type, name: str | None = None) -> Learner:
         ),
         _learn,
         _act,
-        memory=lambda setup: Student(kind, setup),
+        memory=lambda setup: Student(kind, setup, seeds_globals),
         without=("initial_q", "alpha_decay", "epsilon_decay", "alpha_power"),
         publish=_publish,
         native=False,

@@ -10,7 +10,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
 from pancakes_tui.engine.jit import fitted
 from pancakes_tui.engine.learning.agent import STEERED, UNCHOSEN, Agent, Choice, Rates, Step
-from pancakes_tui.engine.learning.driver import Episodes, Plan, Record, begin, driver, move
+from pancakes_tui.engine.learning.driver import Episodes, Parts, Plan, Record, begin, driver, move
 from pancakes_tui.engine.learning.learner import COMMON, Learner, Setup
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.policies import (
@@ -27,10 +27,6 @@ STEP_WORK = 5  # a step costs about as much as this many turns of a planner's in
 
 def empty_log(size: int) -> Episodes:
     return Episodes(np.empty(size), np.empty(size, dtype=np.int64), np.empty(size, dtype=bool))
-
-
-def first_entries(log: Episodes, count: int) -> Episodes:
-    return Episodes(log.returns[:count].copy(), log.steps[:count].copy(), log.cut[:count].copy())
 
 
 class Run:
@@ -102,13 +98,21 @@ class Run:
         drive, _ = driver(self.learner)
         if self.learner.native:
             drive = fitted(drive, STEP_WORK * max(steps, expected))
-        log = empty_log(int(min(steps, episodes, LOG_SIZE)))
-        self.at, self.record, done, logged = drive(
-            self.mdp.table, self._plan, self.agent, self.at, self.rng, log, steps
-        )
+        parts = self._parts(int(min(steps, episodes, LOG_SIZE)))
+        self.at, self.record, done = drive(parts, self.at, steps)
         self.steps += done
-        self.episodes += logged
-        return first_entries(log, logged)
+        return self._finished(parts)
+
+    def _parts(self, log_size: int) -> Parts:
+        log, logged = empty_log(log_size), np.zeros(1, dtype=np.int64)
+        return Parts(self.mdp.table, self._plan, self.agent, self.rng, log, logged)
+
+    def _finished(self, parts: Parts) -> Episodes:
+        log, count = parts.log, int(parts.logged[0])
+        self.episodes += count
+        return Episodes(
+            log.returns[:count].copy(), log.steps[:count].copy(), log.cut[:count].copy()
+        )
 
     def steer(self, action: int) -> Episodes:
         """Takes one step with the player's action. SARSA learns it when it sees the next."""
@@ -134,11 +138,9 @@ class Run:
             self._digest(Choice(step.action, STEERED), step, next_choice)
 
     def _digest(self, choice: Choice, step: Step, next_choice: Choice) -> Episodes:
-        (_, digest), log = driver(self.learner), empty_log(1)
-        state = self.mdp.table, self._plan, self.agent, self.at, self.rng
-        self.at, self.record, logged = digest(*state, log, 0, choice, step, next_choice)
-        self.episodes += logged
-        return first_entries(log, logged)
+        (_, digest), parts = driver(self.learner), self._parts(1)
+        self.at, self.record = digest(parts, self.at, choice, step, next_choice)
+        return self._finished(parts)
 
     @property
     def row(self) -> int:

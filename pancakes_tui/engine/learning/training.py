@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from secrets import randbits
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from pancakes_tui.engine.learning.driver import Episodes
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners import find_learner
 from pancakes_tui.engine.learning.run import Run, empty_log
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.mdp import MDP, check_is_mdp
 from pancakes_tui.engine.progress import listening, report
 
 EPISODES = 500
@@ -85,7 +86,7 @@ def train(
     *,
     episodes: int | None = None,
     steps: int | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     policy: ArrayLike | None = None,
     **settings: Any,
 ) -> Training:
@@ -93,6 +94,9 @@ def train(
 
     `agent` is a learner's name or a class of your own. `policy` is for a learner that predicts.
     """
+    check_is_mdp(mdp)
+    seed = randbits(32) if seed is None else seed
+    settings = {name.removesuffix("_"): value for name, value in settings.items()}  # lambda_
     return finish(Run(mdp, find_learner(agent), settings, seed, policy=policy), episodes, steps)
 
 

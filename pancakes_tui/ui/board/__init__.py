@@ -34,12 +34,16 @@ class Board(Panel):
         return self.grid if self.scene and isinstance(self.scene.level, GridLevel) else self.table
 
     def draw(self, scene: Scene, title: str) -> None:
-        self.scene, self.grid.is_ascii = scene, getattr(self.app, "is_ascii", False)
+        self.scene, self.grid.is_ascii = scene, self.is_ascii
 
         def lines(width: int, height: int) -> list[Strip]:
             return self.painter.lines(scene, self.palette, width, height)
 
-        self.show(lines, title, legend(scene))
+        self.show(lines, title, legend(scene, self.painter.is_partial(scene, *self.size)))
+
+    def on_resize(self) -> None:
+        if self.scene:
+            self.draw(self.scene, self._titles[0])
 
     def _point(self, event: events.MouseEvent, gesture: str) -> None:
         offset = event.get_content_offset(self)
@@ -57,9 +61,12 @@ class Board(Panel):
         self._point(event, "press" if self._is_held else "hover")
 
 
-def legend(scene: Scene) -> Text:
+def legend(scene: Scene, is_partial: bool) -> Text:
+    more = Text("scrolls" if is_partial else "", "dim")
     if scene.picture is None or scene.layout not in ("values", "q"):
-        return Text()
+        return more
     low, high = scene.picture.span
     ramp = [("█", f"heat{step}") for step in range(0, HEAT_STEPS, 7)]
-    return Text.assemble(f"{squeezed(low, 6)} ", *ramp, f" {squeezed(high, 6)}")
+    return Text.assemble(
+        more, " · " if is_partial else "", f"{squeezed(low, 6)} ", *ramp, f" {squeezed(high, 6)}"
+    )

@@ -88,14 +88,17 @@ def arrow_text(moves: tuple[str, ...], room: int, signs: dict[str, str] = SMALL_
     return "*" * (room > 0)
 
 
-def _middle(canvas: Canvas, look: Look, y: int, room: int) -> None:
-    """The glyph, and beside it as much of the number as fits."""
-    room -= cell_len(look.glyph)
-    number = look.label if look.value is None else squeezed(look.value, min(room, 6))
-    if len(number) > room or (look.glyph and number.endswith("…")):
-        number = ""
-    gap = " " * bool(look.glyph and 0 < len(number) < room)
-    canvas.centre(y, look.glyph + gap + number, "strong" if look.value is not None else "text")
+def _number(look: Look, room: int) -> str:
+    """The value or the label, or nothing if it cannot be made to fit."""
+    text = look.label if look.value is None else squeezed(look.value, min(room, 6))
+    return text if len(text) <= room and not text.endswith("…") else ""
+
+
+def _together(look: Look, room: int) -> str:
+    """The glyph and the number on one line; nothing if they do not both fit."""
+    glyph = look.glyph + " " * bool(look.glyph)
+    number = _number(look, room - cell_len(glyph))
+    return glyph + number if number else ""
 
 
 def _q_values(canvas: Canvas, look: Look) -> None:
@@ -113,15 +116,12 @@ def _q_values(canvas: Canvas, look: Look) -> None:
                 text = sign + squeezed(values[move], (width - half if index % 2 else half) - 1)
                 canvas.put(index % 2 * half, index // 2, text, role(move))
         return
-    is_crowded = len(values.keys() - set(COMPASS)) > 0
     inset = int(width >= 14)
+    inner = width - 2 * inset
+    room = (inner - 1) // 2 if values.keys() <= set(COMPASS) else (inner - 2) // 3
     for move, value in values.items():
-        room = (width - 2 * inset - 2) // 3 if is_crowded else (width - 2 * inset - 1) // 2
-        text, sign = (
-            squeezed(value, min(5, room if MOVES[move][0] or is_crowded else width - 2)),
-            SMALL_ARROWS[move],
-        )
-        if move in look.arrows and (len(text) < room or not (MOVES[move][0] or is_crowded)):
+        text, sign = squeezed(value, min(5, room)), SMALL_ARROWS[move]
+        if move in look.arrows and (len(text) < room or (move in COMPASS and not MOVES[move][0])):
             text = sign + text if MOVES[move][0] < 0 else text + sign
         canvas.beside(move, text, role(move), inset)
     if not canvas.centre((canvas.height - 1) // 2, look.glyph):
@@ -137,35 +137,45 @@ def _large(canvas: Canvas, look: Look) -> None:
             canvas.put(width // 2 + 1 + (width > 8), height - 1, ARROWS[move], role)
         else:
             canvas.beside(move, ARROWS[move], role, int(width >= 9 or all(MOVES[move])))
-    if look.glyph and look.label and canvas.is_free(1, middle + 1, width - 2):
+    room = width - (4 if width >= 9 else 2)
+    if look.value is not None and (both := _together(look, room)):
+        canvas.centre(middle, both, "strong")
+    elif not look.glyph:
+        canvas.centre(middle, _number(look, width))
+    elif look.value is None:
         canvas.centre(middle, look.glyph)
-        canvas.centre(middle + 1, look.label, "faint")
+        canvas.centre(middle + 1, _number(look, width), "faint")
     else:
-        _middle(canvas, look, middle, width - (4 if width >= 9 else 2))
+        canvas.centre(middle, _number(look, room), "strong")
+        canvas.in_a_corner(look.glyph)
 
 
 def _small(canvas: Canvas, look: Look) -> None:
     width, moves = canvas.width, look.advice or look.arrows
     role = "lit" if look.advice else "strong" if look.arrows_first else "text"
     signs = ARROWS if look.arrows_first or look.advice else SMALL_ARROWS
-    if canvas.height == 2:
-        if (
-            not canvas.centre(1, arrow_text(moves, width, signs), role)
-            and look.glyph
-            and look.label
-        ):
-            canvas.centre(1, look.label, "faint")
-            look = look._replace(label="")
-        _middle(canvas, look, 0, width - (width > 3))
+    room, number_role = width - (width > 3), "text" if look.value is None else "strong"
+    if canvas.height == 2 and look.value is None:
+        below = arrow_text(moves, room, signs)
+        canvas.centre(0, look.glyph or _number(look, room))
+        canvas.centre(
+            1, below or (_number(look, width) if look.glyph else ""), role if below else "faint"
+        )
+    elif canvas.height == 2:
+        arrows = arrow_text(moves, min(2, width - cell_len(look.glyph)), signs)
+        canvas.centre(0, _number(look, room) or _number(look, width), number_role)
+        canvas.centre(1, look.glyph + arrows, role)
     elif look.arrows_first or width < 3:
-        arrows = arrow_text(moves, width - cell_len(look.glyph), signs)
-        if not canvas.centre(0, look.glyph + arrows, role if arrows else "text"):
-            _middle(canvas, look, 0, width)
+        arrows = arrow_text(moves, min(2, width - cell_len(look.glyph)), signs)
+        canvas.centre(0, look.glyph + arrows or _number(look, width), role if arrows else "text")
     else:
-        arrows = arrow_text(moves, (width >= 5) + (width >= 7), signs)
-        canvas.put(width - len(arrows), 0, arrows, role)
-        canvas.width -= (width >= 5) + (width >= 7)
-        _middle(canvas, look, 0, canvas.width - (canvas.width > 3))
+        spare = (width >= 5) + (width >= 7)
+        canvas.put(width - spare, 0, arrow_text(moves, spare, signs), role)
+        canvas.width -= spare
+        room = canvas.width - (canvas.width > 3)
+        canvas.centre(
+            0, _together(look, room) or look.glyph or _number(look, canvas.width), number_role
+        )
 
 
 @lru_cache(maxsize=20_000)
@@ -179,7 +189,7 @@ def paint(look: Look, width: int, height: int, palette: Palette) -> tuple[tuple[
         for row in canvas.rows:
             row[-1] = ("▐", "fence") if look.fences[0] else ("▕", "rule")
         canvas.width -= 1
-    if look.badge and not is_large and (height < 2 or width < 4):
+    if look.badge and not is_large and (height < 2 or width < 4) and not look.badge.isalpha():
         look = look._replace(glyph=look.badge, badge="")
     if look.has_cursor and is_large:
         right = canvas.width - 1
@@ -214,7 +224,8 @@ def paint(look: Look, width: int, height: int, palette: Palette) -> tuple[tuple[
     for y, row in enumerate(canvas.rows):
         is_fenced = look.fences[1] and y == height - 1
         if y == height - 1 and (is_large or (is_fenced and height > 1)):
-            row = [("▁", "fence" if is_fenced else "rule") if c == " " else (c, r) for c, r in row]
+            line = ("▄", "fence") if is_fenced else ("▁", "rule")
+            row = [line if character == " " else (character, role) for character, role in row]
         lines.append(
             tuple(
                 Segment(

@@ -46,7 +46,9 @@ class GridPainter:
     def _cell_size(self, level: GridLevel, scene: Scene, width: int, height: int) -> Size:
         least = (2, 1)
         if scene.layout == "q":
-            least = (8, 2) if set(level.actions) <= set(COMPASS) else (13, 3)
+            # An arrow and three characters each, or four where a reward alone needs them.
+            is_long = any((tile.reward or 0) <= -100 for tile in level.tiles.values())
+            least = (11 if is_long else 8, 2) if set(level.actions) <= set(COMPASS) else (13, 3)
         elif scene.layout == "states":
             least = (len(str(level.n_states)) + 1, 1)
         elif scene.layout == "arrows" and self.prefers_overview:
@@ -66,6 +68,12 @@ class GridPainter:
         if size == OVERVIEW and ZOOMS[self.zoom]:
             return size
         return max(size[0], least[0]), max(size[1], least[1])
+
+    def is_partial(self, scene: Scene, width: int, height: int) -> bool:
+        level = scene.level
+        assert isinstance(level, GridLevel)
+        across, down = self._cell_size(level, scene, max(1, width), max(1, height))
+        return across * level.width > width > 0 or down * level.height > height > 0
 
     def lines(self, scene: Scene, palette: Palette, width: int, height: int) -> list[Strip]:
         level = scene.level

@@ -14,6 +14,7 @@ from pancakes_tui.ui.board.cell import Look
 from pancakes_tui.ui.palette import FLOOR, WALL, heat_steps
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
 from pancakes_tui.world.tiles import Tile
 
 ROBOT = "🤖"
@@ -25,8 +26,18 @@ def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> 
     glyph = "".join(c for c in tile.glyph.split("\u200d")[0] if cell_len(c) > 0 and c.isprintable())
     glyph = set_cell_size(glyph, 2).strip()
     if not glyph or cell_len(glyph) > room or (is_ascii and not glyph.isascii()):
-        glyph = "" if symbol == "." else symbol
+        # A digit would be read as part of the value beside it.
+        glyph = "" if symbol == "." else "~" if symbol.isdigit() and is_ascii else symbol
     return glyph if cell_len(glyph) in range(1, room + 1) or not glyph else "?"
+
+
+def about_text(level: Level, is_ascii: bool) -> str:
+    """In ASCII, each glyph in it becomes what the board shows for that tile."""
+    about = level.about
+    for symbol, tile in level.tiles.items() if is_ascii and isinstance(level, GridLevel) else ():
+        if not tile.glyph.isascii():
+            about = about.replace(tile.glyph, glyph_of(symbol, tile, is_ascii=True))
+    return about
 
 
 def grounds(level: GridLevel, scene: Scene, states: Ints) -> Ints:
@@ -58,6 +69,8 @@ def looks(
     marked = nothing if scene.marked is None else scene.marked[states].tolist()
     odd = ((cells // level.width + cells % level.width) % 2).tolist()
 
+    dot = "." if is_ascii else "·"
+
     def sized(glyph: str) -> str:
         return PLAIN_BADGES.get(glyph, glyph) if room < 2 or is_ascii else glyph
 
@@ -68,17 +81,17 @@ def looks(
             glyph = ""
         elif tile.reward is not None and not tile.wall and not acts[i]:
             label = "+" * (tile.reward > 0) + squeezed(tile.reward, 5)
+        badge = sized(scene.badges.get(state, ""))
         if tile.start and not tile.glyph and acts[i]:
-            glyph = ""
+            badge, glyph = badge or (glyph if room >= 6 and state != scene.robot else ""), ""
         if layout == "states":
             label = f"s{state}" if len(str(state)) < room - 1 else str(state)
         elif not (glyph or acts[i] or label):
-            label = "·"
-        badge = sized(scene.badges.get(state, ""))
+            label = dot
         advice: tuple[str, ...] = ()
         if state == scene.robot:
             badge, glyph = badge or ("" if tile.start or room < 4 else glyph), sized(ROBOT)
-            label = "" if label == "·" else label
+            label = "" if label == dot else label
             advice = () if scene.advice is None else tuple(compress(moves, scene.advice))
         q = zip(moves, qs[i] or () if acts[i] and not tile.terminal else (), strict=False)
         yield Look(

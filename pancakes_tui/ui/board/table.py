@@ -38,6 +38,9 @@ class TablePainter:
     def state_at(self, x: int, y: int) -> int | None:
         return self._rows[y - 1] if 1 <= y <= len(self._rows) else None
 
+    def is_partial(self, scene: Scene, width: int, height: int) -> bool:
+        return scene.level.n_places >= height > 0
+
     def lines(self, scene: Scene, palette: Palette, width: int, height: int) -> list[Strip]:
         mdp, layout = scene.level.mdp(), scene.layout
         visible = max(1, min(mdp.n_states, height - 1))

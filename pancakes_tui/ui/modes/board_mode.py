@@ -84,7 +84,13 @@ class BoardMode(Mode):
             int(offered.argmax()),
         )
 
-    def draw_board(self, picture: Picture | None, action: int | None = None, **more: Any) -> None:
+    def draw_board(
+        self,
+        picture: Picture | None,
+        action: int | None = None,
+        robot: int | None = None,
+        **more: Any,
+    ) -> None:
         level, view = self.session.level, self.view
         layout: Layout = view if view in VIEWS else "values"
         if layout == "q" and (picture is None or picture.q is None):
@@ -98,7 +104,10 @@ class BoardMode(Mode):
         if isinstance(level, GridLevel) and level.once_cells:
             bits = self.cursor // level.n_cells
             title += f" · taken {bits.bit_count()}/{len(level.once_cells)}, set {bits}"
-        title += f" · t = {self.time}" * (self.horizon > 1)
+        if self.horizon > 1:
+            title += f" · t = {self.time}"
+        if picture and picture.note and layout not in ("plain", "states"):
+            title += f" · {picture.note}"
         # The side gives up a little room if that makes small cells wider.
         fit = [(self.size.width - side) // getattr(level, "width", 1) for side in (36, 32)]
         self.set_class(fit[0] < fit[1] <= 4, "cramped")
@@ -107,19 +116,26 @@ class BoardMode(Mode):
         scene = Scene(
             level, layout, picture, self.cursor, scrolls, cursor=self.cursor, action=action
         )
-        self.board.draw(replace(scene, **more), title)
+        robot = None if robot is None else level.beside(robot, self.cursor)
+        self.board.draw(replace(scene, robot=robot, **more), title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
         place = place_words(self.session.level, inspection.state)
         self.inspector.show(inspection.lines, f"{name} at {place}", Text(summary, "ink"))
 
     def inspect_values(
-        self, mdp: MDP, values: Values | None, names: tuple[str, str] = ("v*", "q*")
+        self,
+        mdp: MDP,
+        values: Values | None,
+        names: tuple[str, str] = ("v*", "q*"),
+        preferred: Bools | None = None,
     ) -> int:
         """Explains the cursor's state by exact values, or by the rules alone. Gives the action."""
         state, level = self.cursor, self.session.level
         best = values.best[state] if isinstance(values, Solution) else None
-        inspection = Inspection(level, mdp, state, self.action_in(mdp, state, best))
+        inspection = Inspection(
+            level, mdp, state, self.action_in(mdp, state, best if preferred is None else preferred)
+        )
         if values is None:
             self.inspect(inspection, "rules")
         else:
@@ -131,23 +147,11 @@ class BoardMode(Mode):
             )
         return inspection.action
 
-    def neighbour(self, state: int, right: int, down: int) -> int:
-        """So many cells away on the screen, but no further than the edge."""
-        level = self.session.level
-        if not isinstance(level, GridLevel):
-            return max(0, min(state + down, level.n_places - 1))
-        row, column = level.row_column(state)
-        row, column = (
-            max(0, min(row + down, level.height - 1)),
-            max(0, min(column + right, level.width - 1)),
-        )
-        return state - state % level.n_cells + level.cell_at(row, column)
-
     def action_cursor(self, right: int, down: int) -> None:
         if right and not isinstance(self.session.level, GridLevel):
             self.action_choose(right)
             return
-        self.pinned, self._by_mouse = self.neighbour(self.cursor, right, down), False
+        self.pinned, self._by_mouse = self.session.level.neighbour(self.cursor, right, down), False
         self.draw()
 
     def on_board_pointed(self, event: Board.Pointed) -> None:

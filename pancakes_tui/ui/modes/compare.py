@@ -125,7 +125,9 @@ class Compare(Mode):
         )
         self.table.styles.height = len(lineup.entrants) + 3 + 2 * bool(self.trouble)
         self.table.show(
-            self._rows, "Results", "return: last fifth · greedy: median value of the final policy"
+            self._rows,
+            "Results, at α 0.1 and ε 0.1 unless given",
+            "return: last fifth · greedy: median value of the final policy",
         )
         start = int(level.mdp().table.starts[0])
         for index, board in enumerate(self.boards):
@@ -154,7 +156,7 @@ class Compare(Mode):
             if index < len(self.finished):
                 result = self.finished[index].result
                 label, is_known = result.entrant.label, not np.isnan(result.median_greedy)
-                optimal = f"{result.share_optimal(solution.start_value):.0%}" if solution else "·"
+                optimal = f"{result.share_optimal(solution):.0%}" if solution else "·"
                 greedy = (
                     (number(result.median_greedy), optimal, f"{result.never_ends:.0%}")
                     if is_known

@@ -42,7 +42,7 @@ HELP = {
     "blocked": "forbid: a bump is not offered",
     "tiles_act": "when a tile pays",
     "origin": "where cell 0 is",
-    "symbol": "a new one defines a new tile",
+    "symbol": "its character in the map",
     "reward": "empty for the step reward",
     "reward_sd": "noise on the reward",
     "goto": "the tile that it sends you to",
@@ -88,7 +88,7 @@ class Edit(BoardMode):
         self.pinned_time = self.chosen = None
 
     def hints(self) -> str:
-        return "Space paint|Tab brush|p rules|T tile|u undo|^S save|+- step reward|v view|1 play"
+        return "Space paint|Tab brush|p rules|u undo|^S save|T A tiles|+- step reward|v view|1 play"
 
     def draw(self) -> None:
         super().draw()
@@ -109,6 +109,8 @@ class Edit(BoardMode):
             status = Text.assemble(
                 ("The start is worth ", "dim"), (number(shown.start_value, 3), "bold")
             )
+            if shown.start_value == -float("inf"):
+                status.append(": no ending can be reached for certain", "bad")
         self.story.show_text(rules, status)
 
     def _brush_lines(self, width: int, height: int) -> list[Text]:
@@ -184,7 +186,7 @@ class Edit(BoardMode):
 
     def action_fence(self, right: int, down: int) -> None:
         cell = self.cursor % self.level.n_cells
-        if (other := self.neighbour(cell, right, down)) != cell:
+        if (other := self.level.neighbour(cell, right, down)) != cell:
             self._edit(editing.fenced(self.level, cell, other))
 
     def pointed(self, gesture: str) -> None:
@@ -192,25 +194,13 @@ class Edit(BoardMode):
         level, cell = self.level, self.cursor % self.level.n_cells
         last, has_painted = self._stroke if gesture == "drag" else (cell, False)
         if gesture != "hover":
-            if self.brush != FENCE:
-                level = editing.painted(level, cell, self.brush)
-            while last != cell and last < level.n_cells:
-                down, right = (
-                    b - a
-                    for a, b in zip(level.row_column(last), level.row_column(cell), strict=True)
-                )
-                way = (
-                    (1 if right > 0 else -1, 0)
-                    if abs(right) > abs(down)
-                    else (0, 1 if down > 0 else -1)
-                )
-                onward = self.neighbour(last, *way)
-                level = (
-                    editing.fenced(level, last, onward)
-                    if self.brush == FENCE
-                    else editing.painted(level, onward, self.brush)
-                )
-                last = onward
+            for here, there in editing.path(level, last % level.n_cells, cell):
+                if self.brush == FENCE:
+                    level = editing.fenced(level, here, there)
+                else:
+                    level = editing.painted(level, there, self.brush)
+        if gesture == "press" and self.brush != FENCE:
+            level = editing.painted(level, cell, self.brush)
         self._stroke = cell, has_painted or level != self.level
         self._edit(level, joins_last=has_painted)
         self.draw()
@@ -231,8 +221,8 @@ class Edit(BoardMode):
             Form("Rules", fields, lambda texts: editing.with_rules(self.level, texts)), self._edit
         )
 
-    def action_tile(self) -> None:
-        symbol = "" if self.brush == FENCE else self.brush
+    def action_tile(self, is_new: bool = False) -> None:
+        symbol = "" if is_new or self.brush == FENCE else self.brush
         fields = _fields(
             editing.tile_texts(symbol, editing.brushes(self.level).get(symbol, Tile()))
         )

@@ -60,12 +60,18 @@ class Mode(Screen[None]):
     def on_mount(self) -> None:
         self.draw()
 
+    def on_key(self) -> None:
+        self.app.clear_notifications()
+
     def on_resize(self) -> None:
         self.draw()
 
     def level_changed(self) -> None:
         """The session's level has another γ."""
         self.draw()
+
+    def leave(self) -> None:
+        self.workers.cancel_node(self)
 
     def solution_changed(self) -> None:
         self.draw()
@@ -79,6 +85,7 @@ class Mode(Screen[None]):
         self._footer.show(self._footer_lines)
 
     def complain(self, error: object) -> None:
+        self.app.clear_notifications()
         self.notify(printable(str(error)), severity="warning", markup=False)
 
     def _bar_lines(self, width: int, height: int) -> list[Text]:
@@ -90,7 +97,8 @@ class Mode(Screen[None]):
                 "current" if is_here else "dim",
             )
             tab.stylize(Style.from_meta({"@click": f"app.mode('{name}')"}))
-            tabs.append_text(tab)
+            if is_here or width >= 72:
+                tabs.append_text(tab)
         level = self.session.level
         right = Text.assemble(tabs, ("  γ ", "dim"), (f"{number(level.gamma, 6):<5}", "bold"))
         title = Text(" " + " ".join(level.name.split()), "key")

@@ -16,6 +16,7 @@ from pancakes_tui.game.review import MOST_STARS, Account, Verdict, account, judg
 from pancakes_tui.game.scene import VIEWS, picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui import keys, words
+from pancakes_tui.ui.board.looks import about_text
 from pancakes_tui.ui.inspector import place_words
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.panel import Panel, around, spread
@@ -106,25 +107,26 @@ class Play(BoardMode):
             moves = f"Space {offered[0][:12]}"
         elif not is_grid:
             moves = "↑↓ choose|Enter take"
-        return f"{moves}|hjkl inspect|v view|u undo|o levels|b hint|r restart|[] γ|c challenge"
+        hint = "c show solver" if self.is_hidden else "b hint" if len(offered) > 1 else "e review"
+        return f"{moves}|hjkl inspect|v view|u undo|o levels|{hint}|r restart|[] γ|g drop"
 
     def draw(self) -> None:
         super().draw()
         episode, optimum = self.episode, None if self.is_hidden else self.optimum
         move = episode.moves[self.reviewed] if self.reviewed is not None else None
-        robot, badges, advice = self.focus_state, {}, None
+        level, robot, badges, advice = self.session.level, self.focus_state, {}, None
         if move is None and episode.moves and slip_of(self.session.level, episode.moves[-1]):
-            badges[self._in_view(episode.moves[-1].state)] = "💫"
+            badges[level.beside(episode.moves[-1].state, self.cursor)] = "💫"
         if (move or self.is_hinting) and self.session.solution:
             advice = self.session.solution.at(self.focus_time).best[robot]
             if isinstance(self.session.level, GridLevel) and advice.any():
                 reached = episode.mdp.outcomes(robot, int(advice.argmax()))[0].next_state
-                badges[self._in_view(reached)] = "💡"
+                badges[level.beside(reached, self.cursor)] = "💡"
         badges |= dict.fromkeys(self._sparkling(), "✨")
         badges.pop(robot, None)
         action = self.inspect_values(episode.mdp, optimum)
         picture = picture_of(optimum) if optimum else None
-        self.draw_board(picture, action, robot=self._in_view(robot), badges=badges, advice=advice)
+        self.draw_board(picture, action, robot=robot, badges=badges, advice=advice)
         self.facts.show(self._facts, "Episode" + " · challenge" * self.session.is_challenge)
         if move is None:
             self.path.show(partial(words.trajectory, episode), "S₀ A₀ R₁ S₁ …")
@@ -133,17 +135,12 @@ class Play(BoardMode):
         self.set_class(move is not None, "reviewing")
         self.story.show_text(*self._story(move))
 
-    def _in_view(self, state: int) -> int:
-        """The same cell, in the slice that the board shows."""
-        size = self.session.level.n_places
-        return self.cursor - self.cursor % size + state % size
-
     def _sparkling(self) -> list[int]:
         if not self._sparkles:
             return []
         rng, robot = random.Random(self._sparkles), self.episode.state
         return [
-            self.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
+            self.session.level.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
             for _ in range(2 + self._sparkles)
         ]
 
@@ -221,7 +218,7 @@ class Play(BoardMode):
             sum_ = f"G{t} = R + γ·G{t + 1} = {number(move.reward)} + {ahead} = {number(now)}"
             return [Text("  ").join(said), Text(sum_)]
         if self.account:
-            return words.account_words(self.account, self._is_unaided)
+            return words.account_words(self.account, self._is_unaided, mdp.gamma)
         if episode.is_over:
             return [
                 Text.assemble(
@@ -241,7 +238,7 @@ class Play(BoardMode):
                     "bad",
                 )
             ]
-        return [Text(session.level.about, "dim")]
+        return [Text(about_text(session.level, self.game.is_ascii), "dim")]
 
     def _changed(self) -> None:
         self.follow()
@@ -278,9 +275,10 @@ class Play(BoardMode):
             self.complain(f"{name} is not offered here")
 
     def action_take(self) -> None:
-        if self.episode.is_over:
-            is_done = self.account and self.account.stars and self.game.next_level()
-            self.action_next() if is_done else self.action_restart()
+        if self.account and self.account.stars and self.game.next_level():
+            self.action_next()
+        elif self.episode.is_over:
+            self.action_restart()
         elif self.cursor != self.episode.state:
             self.action_escape()
         elif self.board.scene and self.board.scene.action is not None:
@@ -334,12 +332,16 @@ class Play(BoardMode):
         self.draw()
 
     def action_review(self) -> None:
-        if self.episode.moves and not self.is_hidden:
+        if self.is_hidden:
+            self.complain("in a challenge, the review comes at the end")
+        elif self.episode.moves:
             self._review_at(0 if self.reviewed is None else None)
 
     def action_next(self) -> None:
         if self.reviewed is not None:
             self._review_at(self.reviewed + 1)
+        elif self.episode.moves and not self.episode.is_over:
+            self.complain("finish or restart this episode first, or open a level with o")
         elif name := self.game.next_level():
             self.game.open_level(name)
         else:

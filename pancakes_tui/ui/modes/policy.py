@@ -17,7 +17,6 @@ from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.policies import NO_ACTION
 from pancakes_tui.engine.values import Values
-from pancakes_tui.game.history import History
 from pancakes_tui.game.marking import shortfall
 from pancakes_tui.game.notation import number
 from pancakes_tui.game.painting import Painting
@@ -34,8 +33,8 @@ from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 ADVICE = (
-    "Set an arrow on each cell; on a blank one the robot acts at random. ✗ marks an arrow that "
-    "the optimal policy would not choose. Press i again and again: that is policy iteration."
+    "Choose an action for each state; where it is blank, the robot acts at random. ✗ marks a "
+    "choice that is not optimal. Press i again and again: that is policy iteration."
 )
 
 
@@ -57,9 +56,7 @@ class Policy(BoardMode):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.facts, self.story = Panel("facts"), Panel("story", "")
-        self.history = session.painting = session.painting or History(
-            Painting.blank(session.level), 200
-        )
+        self.history = session.sketch.history
         self.worth: Worth | None = None
         self.trouble = ""
 
@@ -108,8 +105,7 @@ class Policy(BoardMode):
         mdp, optimum, worth = self.session.level.mdp(), self.optimum, self.worth
         values = worth and worth.values.at(self.time)
         arrows = worth.arrows if worth else self.history.now.arrows(self.session.level)
-        chosen, self.chosen = self.chosen, self.action_in(mdp, self.cursor, arrows[self.cursor])
-        action, self.chosen = self.inspect_values(mdp, values, ("vπ", "qπ")), chosen
+        action = self.inspect_values(mdp, values, ("vπ", "qπ"), arrows[self.cursor])
         picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
         if values:
             picture = replace(picture_of(values, "vπ", "qπ"), best=arrows)
@@ -126,7 +122,7 @@ class Policy(BoardMode):
         )
         lines = [figure("from the start", "…" if value is None else number(value, 3))]
         if solution and value is not None and wrong is not None:
-            gap = shortfall(solution.start_value, value)
+            gap = shortfall(solution, value)
             lines += [
                 figure("the optimum   ", number(solution.start_value, 3)),
                 spread(
@@ -134,13 +130,13 @@ class Policy(BoardMode):
                     Text("" if gap else "✓ optimal", "good"),
                     width,
                 ),
-                figure("wrong arrows  ", f"{int(wrong.sum()):,}"),
+                figure("wrong choices ", f"{int(wrong.sum()):,}"),
             ]
         return lines
 
     def _set(self, action: int) -> None:
         self.history.do(self.history.now.with_action(self.cursor, action))
-        self.session.painting_is_saved, self.chosen = False, None
+        self.chosen = None
         self._evaluate()
 
     def action_move(self, name: str) -> None:
@@ -172,13 +168,10 @@ class Policy(BoardMode):
                 self.history.do(Painting.of(level, optimum.policy, self.cursor))
             elif kind == "Optimal":
                 self.complain(self.session.trouble or "the solver has not finished yet")
-            elif kind:
-                blank = kind == "Blank"
-                self.history.do(
-                    Painting.blank(level)
-                    if blank
-                    else Painting.random(level, self.session.rng, self.cursor)
-                )
+            elif kind == "Random":
+                self.history.do(Painting.random(level, self.session.rng, self.cursor))
+            elif kind == "Blank":
+                self.history.do(Painting.blank(level))
             self._evaluate()
 
         self.app.push_screen(Menu("Start from", ["Blank", "Random", "Optimal"]), chosen)
@@ -192,9 +185,10 @@ class Policy(BoardMode):
         self._evaluate()
 
     def action_escape(self) -> None:
-        self.workers.cancel_node(self) if self.busy else None
+        if self.busy:
+            self.workers.cancel_node(self)
         self.busy = ""
         super().action_escape()
 
     def action_save(self) -> None:
-        self.run_worker(self.game.saver.save_policy())
+        self.run_worker(self.game.saver.save_policy(self.session.sketch))

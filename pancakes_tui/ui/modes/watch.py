@@ -1,44 +1,31 @@
-"""Watch: an algorithm at work, at any speed, forwards and backwards.
+"""Watch: an algorithm at work, at any speed, forwards and backwards."""
 
-Keys queue up jobs. One task runs them in the background, one at a time, and each gives a `Frame`.
-"""
-
-import asyncio
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from time import monotonic
-from typing import Any, ClassVar
+from typing import ClassVar
 
-import numpy as np
 from rich.text import Text
-from textual import work
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from pancakes_tui.engine.errors import InputError, PancakesError
+from pancakes_tui.engine.errors import InputError
 from pancakes_tui.game.methods import Algorithm, menu
+from pancakes_tui.game.notation import counted
 from pancakes_tui.game.scene import VIEWS
 from pancakes_tui.game.session import Method, Session
-from pancakes_tui.game.walk import Walk
 from pancakes_tui.game.watch_learner import LearnerShow
 from pancakes_tui.game.watching import Frame, Show
 from pancakes_tui.ui import keys, watch_panels
-from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.dialogs import Field, Form, Menu
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.panel import Panel
+from pancakes_tui.ui.projector import FLAT_OUT, SPEEDS, Projector
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.files import printable
 from pancakes_tui.world.grid import GridLevel
 
-Job = Callable[[Show], object]
-FLAT_OUT = 0
-SPEEDS = (1, 2, 5, 15, 60, 300, FLAT_OUT)  # steps a second
-FRAME_SECONDS = 1 / 15
 OWN_AGENT = "An agent of your own…"
+FOLLOWABLE = 15  # steps a second; any faster, and the cursor rests on the start
 
 
 class Watch(BoardMode):
@@ -48,111 +35,49 @@ class Watch(BoardMode):
     def __init__(self, session: Session) -> None:
         super().__init__(session, prefers_overview=True)
         self.code, self.charts = Panel("code"), (Panel("chart"), Panel("second-chart"))
-        self.algorithm: Algorithm | None = None
-        self.show: Show | None = None
-        self.frame: Frame | None = None
-        self.walk: Walk | None = None
-        self.trouble, self.unit, self.speed, self.is_playing = "", "", 2, False
-        self._jobs: asyncio.Queue[Job] = asyncio.Queue()
-        self._job: asyncio.Future[Any] | None = None
+        self.projector = Projector(session, self)  # until it is mounted
+        self._charted: object = None
 
     def body(self) -> Iterable[Widget]:
         yield Horizontal(self.board, Vertical(self.inspector, *self.charts, id="side"))
         yield self.code
 
     def on_mount(self) -> None:
-        self.action_restart()
+        parked = self.game.projector
+        if parked and parked.level is self.session.level:
+            self.projector, parked.viewer = parked, self
+            parked.queue()
+        else:
+            self.action_restart()
+
+    def leave(self) -> None:
+        self.projector.park()
 
     def level_changed(self) -> None:
+        if self.frame and any(line.numbers for line in self.frame.code):
+            self.complain("Another γ is another problem, so the run starts again.")
         self.action_restart()
 
     def solution_changed(self) -> None:
-        self._queue(lambda show: None)
+        self.projector.queue()
 
     @property
-    def is_idle(self) -> bool:
-        return self._job is None and (self._jobs.empty() or bool(self.trouble))
-
-    def _queue(self, job: Job) -> None:
-        self._jobs.put_nowait(job)
-
-    async def _background(self, job: Callable[[], Any]) -> Any:
-        """None, with the reason on screen, if the job fails."""
-        self._job = running = in_background(job, self.show_busy)
-        try:
-            if self.frame:
-                self.draw()  # the last frame, while the next is being made
-            return await running
-        except PancakesError as error:
-            self.is_playing = False
-            if self.frame and isinstance(error, InputError):
-                self.complain(error)
-            else:
-                self.trouble = printable(str(error))
-        finally:
-            if self._job is running:
-                self._job, self.busy = None, ""
-
-    @work(exclusive=True)
-    async def _run(self, jobs: "asyncio.Queue[Job]") -> None:
-        level, method, seed = self.session.level, self.session.method, self.session.seed
-        self.algorithm = algorithm = await self._background(lambda: Algorithm(method.name))
-        self.show = show = algorithm and await self._background(
-            lambda: algorithm.show(level, method, seed)
-        )
-        if show and self.unit not in show.units:
-            self.unit, self.speed = show.units[1], 15 if isinstance(show, LearnerShow) else 2
-        job: Job = lambda show: None  # noqa: E731
-        while show:
-            began, asked = monotonic(), (self.session.solution, self.view, self.pinned_time)
-            frame = await self._background(partial(_framed, show, job, *asked))
-            self.frame = frame or self.frame
-            if frame and frame.done and self.is_playing and not self.walk:
-                self.walk = await self._background(partial(self._walker, frame, show))
-            job = await self._next_job(jobs, began)
-        self.draw()
-
-    async def _next_job(self, jobs: "asyncio.Queue[Job]", began: float) -> Job:
-        speed = min(self.speed or 5, 5) if self.walk else self.speed
-        wait = began + max(1 / speed, FRAME_SECONDS) - monotonic() if speed else 0
-        if not jobs.empty():
-            return jobs.get_nowait()
-        if wait > 0 or not self.is_playing:
-            self.draw()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait if self.is_playing else None):
-                    return await jobs.get()
-        if self.walk:
-            self._walk_on()
-            return lambda show: None
-        if speed == FLAT_OUT:
-            return lambda show: show.hurry(FRAME_SECONDS)
-        return partial(_forward, self.unit, max(1, round(speed * FRAME_SECONDS)), FRAME_SECONDS)
-
-    def _walker(self, frame: Frame, show: Show) -> Walk:
-        return Walk(frame.mdp, show.walking_policy(), self.session.rng)
-
-    def _walk_on(self) -> None:
-        assert self.walk
-        self.walk.step()
-        self.is_playing &= not self.walk.is_over
+    def frame(self) -> Frame | None:
+        return self.projector.frame
 
     @property
     def focus_state(self) -> int:
-        if self.walk:
-            return self.walk.episode.state
-        is_a_blur = self.is_playing and not 0 < self.speed <= 15
+        projector = self.projector
+        if projector.walk:
+            return projector.walk.episode.state
+        is_a_blur = projector.is_playing and not FLAT_OUT < projector.speed <= FOLLOWABLE
         if self.frame is None or is_a_blur:
             return int(self.session.level.mdp().table.starts[0])
         return self.frame.focus
 
     @property
-    def focus_time(self) -> int:
-        return self.frame.time if self.frame else 0
-
-    @property
     def time(self) -> int:
-        return self.focus_time
+        return self.frame.time if self.frame else 0
 
     @property
     def horizon(self) -> int:
@@ -163,119 +88,122 @@ class Watch(BoardMode):
         return (*VIEWS[:3], *(self.frame.other_views if self.frame else ()), *VIEWS[3:])
 
     def hints(self) -> str:
-        last = "←↑→↓ take the wheel|" * isinstance(self.show, LearnerShow)
-        play = "pause" if self.is_playing else "play"
-        common = "n step|u back|+- speed|m method|p set|x step size|v view|g walk|r reset"
-        return f"Space {play}|{common}|{last}hjkl inspect"
+        play = "pause" if self.projector.is_playing else "play"
+        wheel = "←↑→↓ take the wheel|" if isinstance(self.projector.show, LearnerShow) else ""
+        common = "n step|x size|u back|+- speed|m method|p set|v view|g walk|r reset"
+        return f"Space {play}|{common}|{wheel}hjkl inspect"
 
     def draw(self) -> None:
         super().draw()
-        frame, title = self.frame, self.algorithm.title if self.algorithm else "Watch"
-        if frame is None or self.trouble:
+        projector, frame = self.projector, self.frame
+        title = projector.algorithm.title if projector.algorithm else "Watch"
+        if frame is None or projector.trouble:
+            advice = "m chooses a method; r starts again." if projector.trouble else ""
             self.code.styles.height = 6
-            self.code.show_text(
-                Text(self.trouble, "bad"),
-                "m chooses a method; r starts again." * bool(self.trouble),
-                title=title,
-            )
+            self.code.show_text(Text(projector.trouble, "bad"), advice, title=title)
+        else:
+            watch_panels.draw_code(self.code, title, frame, projector.walk, self._pace())
         if frame is None:
             self.draw_board(None)
             for panel in (self.inspector, *self.charts):
                 panel.show_text()
-            return
-        picture = frame.other_views.get(self.view) or frame.picture
-        inspection, name, summary = watch_panels.inspection(self.session.level, frame, self.cursor)
-        preferred = (
-            frame.action
-            if self.cursor == frame.focus and frame.action is not None
-            else inspection.best
+        else:
+            self._draw_frame(frame)
+
+    def _pace(self) -> Text:
+        projector = self.projector
+        speed = f"{counted(projector.speed, projector.unit)}/s"
+        if projector.speed == FLAT_OUT:
+            speed = f"flat out, n: one {projector.unit}"
+        return Text.assemble(("▶ " if projector.is_playing else "paused · ", "key"), (speed, "ink"))
+
+    def _draw_frame(self, frame: Frame) -> None:
+        level, walk = self.session.level, self.projector.walk
+        inspection, name, summary = watch_panels.inspection(level, frame, self.cursor)
+        is_on_step = self.cursor == frame.focus and frame.action is not None
+        action = self.action_in(
+            frame.mdp, self.cursor, frame.action if is_on_step else inspection.best
         )
-        action = self.action_in(frame.mdp, self.cursor, preferred)
         self.inspect(replace(inspection, action=action), name, summary)
-        robot = self.walk.episode.state if self.walk else frame.robot
-        if robot is not None:
-            size = self.session.level.n_places
-            robot += self.cursor - self.cursor % size - (robot - robot % size)
-        self.draw_board(picture, action, robot=robot, marked=None if self.walk else frame.changed)
-        watch_panels.draw_charts(self.charts, frame.charts)
-        if not self.trouble:
-            pace = (
-                "flat out"
-                if self.speed == FLAT_OUT
-                else f"{self.speed} {self.unit}{'s' * (self.speed > 1)}/s"
-            )
-            state = Text.assemble(("▶ " if self.is_playing else "paused · ", "key"), (pace, "ink"))
-            watch_panels.draw_code(self.code, title, frame, self.walk, state)
+        picture = frame.other_views.get(self.view) or frame.picture
+        robot = walk.episode.state if walk else frame.robot
+        self.draw_board(picture, action, robot=robot, marked=None if walk else frame.changed)
+        if self._charted != (charted := (frame, self.app.size, self.app.theme)):
+            self._charted = charted
+            watch_panels.draw_charts(self.charts, frame.charts)
 
     def action_restart(self) -> None:
         self.follow()
-        self.show = self.frame = self.walk = None
-        self.trouble, self.is_playing, self._jobs = "", False, asyncio.Queue()
-        self._queue(lambda show: None)
-        self._run(self._jobs)
+        last = self.game.projector or self.projector
+        last.park()
+        self.projector = Projector(self.session, self, last.unit, last.speed)
+        self.game.project(self.projector)
         self.draw()
 
     def action_run(self) -> None:
-        self.is_playing = not self.is_playing and not self.trouble
-        if self.is_playing and self.walk and self.walk.is_over:
-            self.walk = None
-        self._queue(lambda show: None)
-        self.draw()
+        projector = self.projector
+        projector.is_playing = not (projector.is_playing or projector.trouble)
+        if projector.is_playing and projector.walk and projector.walk.is_over:
+            projector.walk = None
+        projector.queue()
 
     def action_next(self) -> None:
-        self.is_playing = False
-        if self.walk:
-            self._walk_on()
-            self.draw()
+        projector = self.projector
+        projector.is_playing = False
+        if projector.walk:
+            projector.walk_on(projector.walk)
+            projector.queue()
         elif self.frame and self.frame.done:
-            self.action_walk(playing=False)
-        elif not self.trouble:
-            self._queue(partial(_forward, self.unit, 1, 1.0))
+            projector.begin_walk()
+        else:
+            projector.forward()
 
     def action_back(self) -> None:
-        self.is_playing, unit = False, self.unit
-        if self.walk and self.walk.episode.moves:
-            self.walk.episode.undo()
-        elif self.walk:
-            self.walk = None
-        else:
-            self._queue(lambda show: show.back(unit if unit in show.units else show.units[1]))
-        self.draw()
+        projector, walk = self.projector, self.projector.walk
+        projector.is_playing = False
+        if walk is None:
+            projector.queue(lambda show: show.back(projector.unit))
+            return
+        projector.walk = walk if walk.episode.moves else None
+        walk.episode.undo()
+        projector.queue()
 
     def action_unit(self) -> None:
-        if self.show:
-            units = self.show.units
-            self.unit = units[(units.index(self.unit) - 1) % len(units)]
+        if show := self.projector.show:
+            self.projector.unit = show.units[show.units.index(self.projector.unit) - 1]
             self.draw()
 
     def action_speed(self, direction: int) -> None:
-        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + direction, len(SPEEDS) - 1))]
-        self._queue(lambda show: None)
-        self.draw()
+        index = SPEEDS.index(self.projector.speed) + direction
+        self.projector.speed = SPEEDS[max(0, min(index, len(SPEEDS) - 1))]
+        self.projector.queue()
 
-    def action_walk(self, playing: bool = True) -> None:
+    def action_walk(self) -> None:
         self.follow()
-        if (frame := self.frame) and not self.walk:
-            self.is_playing = playing
-            self._queue(lambda show: setattr(self, "walk", self._walker(frame, show)))
+        projector = self.projector
+        projector.is_playing, projector.walk = projector.walk is None, None
+        if projector.is_playing:
+            projector.begin_walk()
         else:
-            self.walk, self.is_playing = None, False
-            self.draw()
+            projector.queue()
 
     def action_view(self, direction: int) -> None:
         super().action_view(direction)
-        self._queue(lambda show: None)
+        self.projector.queue()
 
     def action_time(self, direction: int) -> None:
         self.pinned_time = (self.time + direction) % self.horizon
-        self._queue(lambda show: None)
+        self.projector.queue()
 
     def action_escape(self) -> None:
-        if self.busy:
-            self.action_restart()
-        self.is_playing = False
+        """A run is only paused, so nothing that it has learned is lost."""
+        if self.busy and self.frame is None:
+            self.game.project(None)
+            self.projector.trouble = "Stopped."
+        if self.busy or self.pinned is None:
+            self.projector.is_playing = False
         super().action_escape()
-        self._queue(lambda show: None)
+        self.projector.queue()
 
     def _steer(self, action: int | None) -> None:
         def steer(show: Show) -> None:
@@ -286,8 +214,8 @@ class Watch(BoardMode):
             show.steer(action)
 
         self.follow()
-        self.is_playing, self.walk = False, None
-        self._queue(steer)
+        self.projector.is_playing, self.projector.walk = False, None
+        self.projector.queue(steer)
 
     def action_move(self, name: str) -> None:
         level = self.session.level
@@ -305,58 +233,40 @@ class Watch(BoardMode):
             self.action_restart()
 
     def action_method(self) -> None:
-        methods = menu(self.session.level)
+        methods, algorithm = menu(self.session.level), self.projector.algorithm
+
+        def own(texts: dict[str, str]) -> Method:
+            return Method(Algorithm(texts["name"].strip()).name)
 
         def chosen(title: str | None) -> None:
             if title == OWN_AGENT:
-                field = {"name": Field("class", "", "FILE.py:Class")}
                 self.app.push_screen(
-                    Form(title, field, lambda texts: Method(Algorithm(texts["name"].strip()).name)),
-                    self._use,
+                    Form(title, {"name": Field("FILE.py:Class", "")}, own), self._use
                 )
             else:
-                self._use(methods.get(title or ""))
+                method = methods.get(title or "")
+                is_preset = method is None or method.settings
+                self._use(method if is_preset else self.session.tuned.get(title or "", method))
 
-        current = self.algorithm.title if self.algorithm else ""
+        current = algorithm.title if algorithm else ""
         self.app.push_screen(Menu("Method", [*methods, OWN_AGENT], current=current), chosen)
 
     def action_parameters(self) -> None:
-        if not (algorithm := self.algorithm):
+        algorithm, show, old = self.projector.algorithm, self.projector.show, self.session.method
+        if algorithm is None:
             return
-        old = self.session.method
         settings = self.frame.settings if self.frame else algorithm.settings(old.settings)
 
         def apply(new: Method | None) -> None:
-            if new is None:
+            if new is None or (new.settings, new.policy) == (settings, old.policy):
                 return
-            is_live = all(
-                p.live or new.settings[p.name] == settings[p.name] for p in algorithm.parameters
-            )
-            if (
-                is_live
-                and new.policy == old.policy
-                and isinstance(show := self.show, LearnerShow)
-                and show.can_rewind
-            ):
+            self.session.tuned[algorithm.title] = new
+            changed = [p for p in algorithm.parameters if new.settings[p.name] != settings[p.name]]
+            is_live = all(p.live for p in changed) and new.policy == old.policy
+            if is_live and isinstance(show, LearnerShow) and show.can_rewind:
                 self.session.method = new
-                self._queue(lambda _: show.retune(new.settings))
-            elif new.settings != settings or new.policy != old.policy:
+                self.projector.queue(lambda _: show.retune(new.settings))
+            else:
                 self._use(new)
 
         self.app.push_screen(watch_panels.parameter_form(algorithm, settings, old.policy), apply)
-
-
-def _forward(unit: str, count: int, seconds: float, show: Show) -> None:
-    deadline = monotonic() + seconds
-    for _ in range(count):
-        if (
-            not show.forward(unit if unit in show.units else show.units[1], seconds)
-            or monotonic() > deadline
-        ):
-            break
-
-
-def _framed(show: Show, job: Job, *asked: Any) -> Frame:
-    job(show)
-    with np.errstate(invalid="ignore", over="ignore"):
-        return show.frame(*asked)

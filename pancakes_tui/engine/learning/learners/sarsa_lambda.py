@@ -41,7 +41,8 @@ def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generat
 
     update = sarsa.learn(agent, step, next_action, rates, rng)
     error = update.target - update.before
-    fade = 0.0 if step.ends or step.cut else rates.gamma * rates.own[0]
+    lambda_ = rates.own[0]
+    fade = 0.0 if step.ends or step.cut else rates.gamma * lambda_
     kept = 0
     for i in range(length):
         row, action = path[i, 0], path[i, 1]
