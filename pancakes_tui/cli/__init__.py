@@ -1,5 +1,6 @@
 """The `pancakes-tui` command. Each subcommand loads only when it is asked for."""
 
+import gc
 import os
 import signal
 import sys
@@ -14,7 +15,7 @@ from pancakes_tui.engine.errors import PancakesError
 
 MODULES = {
     "play": "screens",
-    "watch": "screens",
+    "watch": "watching",
     "edit": "screens",
     "levels": "levels",
     "solve": "planning",
@@ -82,6 +83,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Our matrices are sparse, and starting a pool of BLAS threads only slows the launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, so the collector can look far less often.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the exit a last collection
+    sys.exit(status)

@@ -1,4 +1,4 @@
-"""`play`, `watch` and `edit`: the commands that open the app."""
+"""`play` and `edit`, and opening the app."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from pancakes_tui.cli import options
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.game.document import Document
 from pancakes_tui.game.progress import Progress
-from pancakes_tui.game.session import Method, Session
+from pancakes_tui.game.session import Session
 from pancakes_tui.world.files import inside
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.loading import CAMPAIGN, find_level, shipped_levels
@@ -28,30 +28,7 @@ screen_options = options.together(
 @screen_options
 def play_command(level: str | None, seed: int | None, plain: bool, **overrides: Any) -> int:
     """Play a level. This is the default command."""
-    return _launch(_session(level, overrides, seed), "Play", plain)
-
-
-@click.command("watch")
-@click.option("--agent", default="value-iteration", help="A planner, a learner or FILE.py:Class.")
-@click.option("--policy", default="random", help="For evaluation and prediction.")
-@options.learner_options
-@screen_options
-def watch_command(
-    level: str | None,
-    agent: str,
-    policy: str,
-    settings: dict[str, Any],
-    seed: int | None,
-    plain: bool,
-    **overrides: Any,
-) -> int:
-    """Watch a planner or a learner at work."""
-    from pancakes_tui.game.methods import Algorithm
-
-    session = _session(level, overrides, seed)
-    Algorithm(agent).settings(settings)
-    session.method = Method(agent, settings, policy)
-    return _launch(session, "Watch", plain)
+    return show(open_session(level, overrides, seed), "Play", plain)
 
 
 @click.command("edit")
@@ -72,10 +49,10 @@ def edit_command(file: str, plain: bool) -> int:
         raise InputError(
             f"{file}: the editor paints grids only; a table reloads when its file changes"
         )
-    return _launch(Session(document), "Edit", plain)
+    return show(Session(document), "Edit", plain)
 
 
-def _session(level: str | None, overrides: dict[str, Any], seed: int | None) -> Session:
+def open_session(level: str | None, overrides: dict[str, Any], seed: int | None) -> Session:
     if level is None:
         shipped = shipped_levels()
         path = shipped.get(Progress().saved.level, shipped[CAMPAIGN[0]])
@@ -88,7 +65,7 @@ def _session(level: str | None, overrides: dict[str, Any], seed: int | None) -> 
     return session
 
 
-def _launch(session: Session, mode: str, plain: bool) -> int:
+def show(session: Session, mode: str, plain: bool) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the game needs a terminal; for scripts, see pancakes-tui --help")
     from pancakes_tui.ui.app import launch

@@ -10,6 +10,7 @@ from scipy.sparse.linalg import splu
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import PrecisionError
+from pancakes_tui.engine.linear import solver_for
 from pancakes_tui.engine.mdp import MDP, ROUNDING
 
 TOO_LONG = (
@@ -108,19 +109,18 @@ class Chain:
         # The diagonal of I − γP is a sum of small chances; as 1 − γP it would lose their digits.
         leak = (1 - self.gamma) + self.gamma * self.end_chance[states] + rows @ (1.0 * ~unknown)
         system = (diags_array(leak + moves.sum(axis=1)) - moves).tocsc()
+        solve = solver_for(system)
         try:
-            factors = splu(system, diag_pivot_thresh=0)
+            x, size = solve(r), np.abs(solve(np.abs(r)))
         except RuntimeError:
             raise PrecisionError(TOO_LONG) from None
-
-        x, size = factors.solve(r), np.abs(factors.solve(np.abs(r)))
         if not np.isfinite(size).all():
             raise PrecisionError(TOO_LONG)
         # Iterative refinement: solve for the error and take it off, for as long as that helps.
         previous = np.inf
         while True:
             flow = np.bincount(moves.row, moves.data * (x[moves.col] - x[moves.row]), len(x))
-            correction = factors.solve(r + flow - leak * x)
+            correction = solve(r + flow - leak * x)
             x += correction
             error = np.max(np.abs(correction) / np.maximum(1, np.abs(x)))
             if not 1e-15 < error < previous / 2:

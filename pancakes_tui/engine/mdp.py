@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from numbers import Integral, Real
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -158,13 +159,20 @@ class MDP:
     def outcomes(self, state: int, action: int) -> list[Outcome]:
         """What an action can lead to, likeliest first, with identical outcomes added up."""
         pair = self.pair(state, action)
-        chances: defaultdict[tuple[int, float, float, bool], float] = defaultdict(float)
-        for i in range(self.offsets[pair], self.offsets[pair + 1]):
-            spread = float(self.reward_sd[i]) if len(self.reward_sd) else 0.0
-            result = int(self.next_state[i]), float(self.reward[i]), spread, bool(self.ends[i])
-            chances[result] += float(self.probability[i])
+        span = slice(*self.offsets[pair : pair + 2].tolist())
+        spreads = self.reward_sd[span].tolist() or repeat(0.0)
+        results = zip(
+            self.next_state[span].tolist(),
+            self.reward[span].tolist(),
+            spreads,
+            self.ends[span].tolist(),
+            strict=False,
+        )
+        chances: dict[tuple[int, float, float, bool], float] = {}
+        for result, chance in zip(results, self.probability[span].tolist(), strict=True):
+            chances[result] = chances.get(result, 0.0) + chance
         merged = [Outcome(chance, *result) for result, chance in chances.items()]
-        return sorted(merged, key=lambda outcome: -outcome.probability)
+        return sorted(merged, key=itemgetter(0), reverse=True)
 
     def p(self, state: int, action: int) -> Floats:
         """p(s′ | s, a), by s′."""

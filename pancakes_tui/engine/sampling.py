@@ -75,10 +75,11 @@ def sample_start(table: Table, rng: Generator) -> int:
 @kernel
 def sample_action(policy: Floats, row: int, rng: Generator) -> int:
     """Draws an action from π(· | s). A policy that ignores time repeats at every time step."""
-    row %= len(policy)
-    left, chosen = rng.random(), 0
+    if row >= len(policy):
+        row %= len(policy)
+    left, passed, last = rng.random(), 0, 0
     for action in range(policy.shape[1]):
-        if policy[row, action] > 0 and left >= 0:
-            left -= policy[row, action]
-            chosen = action
-    return chosen
+        left -= policy[unsigned(row), action]
+        passed += left >= 0
+        last = action if policy[unsigned(row), action] > 0 else last
+    return min(int(passed), last)  # rounding could leave a sliver after the last action

@@ -1,5 +1,6 @@
 """A learner on show."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from math import inf
 from time import perf_counter
@@ -119,10 +120,10 @@ class LearnerShow(Show):
             timeline.seek(self.run.steps - self.run.at.steps - bool(self.run.held))
         self._scores = [score for score in self._scores if score[0] <= self.run.steps]
 
-    def hurry(self, seconds: float) -> None:
+    def hurry(self, seconds: float, is_wanted: Callable[[], bool] = lambda: False) -> None:
         self.line, self._is_steered, self._is_hurried = None, False, True
         # Early on, go no more than a little further each frame, so that the learning can be seen.
-        self.timeline.forward(max(200, self.run.steps), seconds)
+        self.timeline.forward(max(200, self.run.steps), seconds, lambda now: is_wanted())
 
     def steer(self, action: int) -> None:
         """The first press only takes the wheel if the robot was shown at an episode's end."""

@@ -1,5 +1,6 @@
 """A planner on show."""
 
+from collections.abc import Callable
 from math import inf
 
 import numpy as np
@@ -31,8 +32,8 @@ class PlannerShow(Show):
         before = self.timeline.now.steps - 1
         self.timeline.seek(before if unit == "backup" else before // self.size * self.size)
 
-    def hurry(self, seconds: float) -> None:
-        self.timeline.forward(inf, seconds)
+    def hurry(self, seconds: float, is_wanted: Callable[[], bool] = lambda: False) -> None:
+        self.timeline.forward(inf, seconds, until=lambda now: is_wanted())
         if self.timeline.now.steps % self.size:
             self.forward("sweep", inf)
 

@@ -56,8 +56,8 @@ class Show(ABC):
     def back(self, unit: str) -> None: ...
 
     @abstractmethod
-    def hurry(self, seconds: float) -> None:
-        """As far as it can go in the time."""
+    def hurry(self, seconds: float, is_wanted: Callable[[], bool] = lambda: False) -> None:
+        """As far as it can go in the time, or until it `is_wanted` for something else."""
 
     @abstractmethod
     def frame(self, optimum: Solution | None, view: str, time: int | None) -> Frame:

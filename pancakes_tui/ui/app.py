@@ -1,6 +1,7 @@
 """The app: it holds the session, switches modes, opens levels and keeps the solver going."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from importlib import import_module
@@ -60,7 +61,9 @@ class PancakesApp(App[None]):
         for theme in THEMES:
             self.register_theme(theme)
         saved = session.progress.saved.theme
-        self.theme = saved if saved in COLOURS else THEMES[0].name
+        # Assigning the theme would have the styles parsed twice before the first frame.
+        self.set_reactive(App.theme, saved if saved in COLOURS else THEMES[0].name)
+        self.stylesheet.set_variables(self.get_css_variables())
         for name in self.available_themes.keys() - COLOURS.keys():
             self.unregister_theme(name)
         self.mode = self._make(mode)
@@ -272,5 +275,6 @@ def launch(session: Session, mode: str, is_ascii: bool) -> int:
     # What has been imported lives for ever. Leaving it out makes collections too short to notice.
     gc.freeze()
     gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # so that a key soon gets its turn from a background job
     app.run()
     return app.return_code or 0

@@ -26,7 +26,7 @@ SPEEDS = (1, 2, 5, 15, 60, 300, FLAT_OUT)  # steps a second
 WALKING_SPEED = 5
 RESULT_SECONDS = 1.0  # a planner's last frame stays up this long before the robot sets off
 FRAME_SECONDS = 1 / 15
-HURRIED_FRAME_SECONDS = 1 / 8
+HURRIED_FRAME_SECONDS = 1 / 4  # drawing is what a key has to wait behind
 
 
 class Viewer(Protocol):
@@ -142,7 +142,7 @@ class Projector:
     async def _next_job(self, began: float) -> Any:
         speed = min(self.speed or WALKING_SPEED, WALKING_SPEED) if self.walk else self.speed
         if self.is_playing and speed == FLAT_OUT and self._jobs.empty():
-            return lambda show: show.hurry(HURRIED_FRAME_SECONDS)
+            return lambda show: show.hurry(HURRIED_FRAME_SECONDS, lambda: not self._jobs.empty())
         self.viewer.draw()
         self.is_waiting = self._jobs.empty()
         wait = began + max(1 / (speed or 1), FRAME_SECONDS) - monotonic()

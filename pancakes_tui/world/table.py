@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from unicodedata import normalize
 
@@ -201,18 +201,27 @@ def as_rows(mdp: MDP) -> tuple[list[str], Iterator[list[Any]]]:
     needed = {typo for typo, _ in near_misses(terminals, (names[state] for state in acting))}
     entered = {names[state] for state in np.unique(mdp.next_state[mdp.ends])}
 
+    labels, verbs = [*map(protect, names)], [*map(protect, mdp.actions)]
+    has_actions, n_figures = mdp.has_actions.tolist(), len(header) - len(keys) - 3
+
+    @cache
+    def figures(*numbers: float) -> list[str]:
+        return [repr(number + 0.0).removesuffix(".0") for number in numbers[:n_figures]]
+
     def rows() -> Iterator[list[Any]]:
-        pending = dict(keys)
+        pending, blanks = dict(keys), [""] * len(keys)
         for state in acting:
-            pending["start"] = 1 if mdp.start[state] else ""
+            if mdp.start[state] and "start" in keys:
+                pending["start"] = 1
+            elif state == acting[0]:
+                pending.pop("start", None)
             for action in np.flatnonzero(mdp.offered[state]).tolist():
                 for chance, reached, reward, spread, ends in mdp.outcomes(state, action):
                     # A grid's `stop` ends the episode without going anywhere.
-                    gone = ends and not mdp.state_names and mdp.has_actions[reached]
-                    words = names[state], mdp.actions[action], "end" if gone else names[reached]
-                    numbers = [chance, reward, spread][: len(header) - len(keys) - 3]
-                    figures = [repr(number + 0.0).removesuffix(".0") for number in numbers]
-                    yield [*map(protect, words), *figures, *(pending.pop(key, "") for key in keys)]
+                    is_gone = ends and not mdp.state_names and has_actions[reached]
+                    words = labels[state], verbs[action], "end" if is_gone else labels[reached]
+                    extras = [pending.pop(key, "") for key in keys] if pending else blanks
+                    yield [*words, *figures(chance, reward, spread), *extras]
         for name in terminals:
             if name in needed or (mdp.state_names and name not in entered):
                 yield [protect(name), *[""] * (len(header) - 1)]

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from benchmarks.models import Case
 from pancakes_tui import evaluate, solve
+from pancakes_tui.engine import linear
 from pancakes_tui.engine.fast import solving as fast_solving
 from pancakes_tui.engine.policies import as_probabilities
 from pancakes_tui.engine.rollout import follow_policy
@@ -82,3 +83,10 @@ def test_the_policy_crosses_flat_values_to_the_goal(slip):
     model = Case("maze", 101, slip, 0.9).mdp()
     policy = as_probabilities(model, solve(model).policy)
     assert follow_policy(model, policy, np.random.default_rng(0), 10_000).terminated
+
+
+def test_a_tangled_mdp_is_evaluated_without_dense_factors(monkeypatch):
+    monkeypatch.setattr(linear, "splu", pytest.fail)
+    model = Case("random", 3000, 0, 0.99).mdp()
+    v = solve(model).v
+    assert_allclose((model.r + 0.99 * (model.matrix @ v).reshape(-1, 4)).max(axis=1), v, rtol=1e-12)

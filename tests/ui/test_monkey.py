@@ -61,4 +61,5 @@ async def test_monkey(game, seed):
             for _ in range(EVENTS):
                 await meddle(player, rng)
                 assert session.solution is None or session.solution.mdp is session.level.mdp()
+            await player.pilot.pause()
             assert player.app.is_running

@@ -221,7 +221,7 @@ def test_the_first_frame_needs_neither_scipy_nor_numba():
 import sys
 import pancakes_tui.ui.app, pancakes_tui.ui.modes.play
 from pancakes_tui.cli import screens
-screens._session("pancakes", {}, 0).episode.take(0)
+screens.open_session("pancakes", {}, 0).episode.take(0)
 print({"scipy", "numba"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

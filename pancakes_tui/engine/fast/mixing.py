@@ -18,27 +18,32 @@ MOST_ROUNDS = MOST_SWEEPS = 30
 
 def settle_by_mixing(mdp: MDP) -> Floats | None:
     """Accurate values, or None if the MDP mixes too slowly for this to pay."""
-    states, gamma = np.flatnonzero(mdp.has_actions), mdp.gamma
+    gamma, acts = mdp.gamma, mdp.has_actions
+    # A state with no actions is never entered. Meanwhile it copies one that has some.
+    states = np.where(acts, np.arange(mdp.n_states), acts.argmax())
     shape = (mdp.n_states * mdp.n_actions, mdp.n_states)
     # The sweeps only find a correction, which the next round checks, so single precision will do.
     chances = np.multiply(mdp.probability, gamma, dtype=np.float32)
     P = csr_array((chances, mdp.next_state, mdp.offsets), shape=shape)
-    v, step = np.zeros(mdp.n_states), np.zeros(mdp.n_states, dtype=np.float32)
+    v, pairs = np.zeros(mdp.n_states), states
     for _ in range(MOST_ROUNDS):
         report("solving")
         q, policy, _ = greedy(mdp, v)
-        change = q[states, policy[states]] - v[states]
+        former, pairs = pairs, states * mdp.n_actions + policy[states]
+        change = q.ravel()[pairs] - v
         middle, spread = (change.max() + change.min()) / 2, np.ptp(change)
-        v[states] += middle / (1 - gamma)
-        tolerance = ACCURACY * (1 - gamma) * max(1, np.abs(v[states]).min())
+        v += middle / (1 - gamma)
+        tolerance = ACCURACY * (1 - gamma) * max(1, np.abs(v).min())
         if spread <= tolerance:
-            return v
-        chosen, step[states] = P[states * mdp.n_actions + policy[states]], change - middle
+            return np.where(acts, v, 0)
+        # Evaluating a policy closely pays only once it has almost stopped changing.
+        goal = max(tolerance / 2, spread * np.clip(np.mean(pairs != former) / 5, 1e-5, 0.1))
+        chosen, step = P[pairs], (change - middle).astype(np.float32)
         for _ in range(MOST_SWEEPS):
             v += step
-            step[states] = np.asarray(chosen @ step)
-            if np.ptp(step[states]) <= max(tolerance / 2, spread / 30):
+            step = np.asarray(chosen @ step)
+            if np.ptp(step) <= goal:
                 break
-        else:
+        if np.ptp(step) > max(goal, spread / 10):
             return None
     return None
