@@ -14,18 +14,17 @@ from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Record
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
 from pancakes_tui.engine.learning.training import greedy_value
-from pancakes_tui.engine.policies import TIE, row_max, tied_best
+from pancakes_tui.engine.policies import row_max, tied_best
 from pancakes_tui.engine.settings import Settings
 from pancakes_tui.engine.values import Solution, Values
 from pancakes_tui.game.charts import Chart, Series
 from pancakes_tui.game.curve import GROWTH, Curve
 from pancakes_tui.game.marking import differences
-from pancakes_tui.game.notation import number, term
+from pancakes_tui.game.narration import rates_words, step_numbers
 from pancakes_tui.game.scene import Picture
 from pancakes_tui.game.timeline import Timeline
 from pancakes_tui.game.watching import CodeLine, Frame, Show
 
-REASONS = ("", "exploit", "explore", "", "exploring start", "your move")
 # Scoring a policy costs a linear solve, so it gets only a share of the time.
 SCORING_SHARE = 0.03
 SCORED_AT_ONCE = 2000  # rows; a table this small is scored whenever it is stepped by hand
@@ -194,7 +193,7 @@ class LearnerShow(Show):
             mdp=mdp,
             settings=run.settings,
             status=f"episode {episode:,}, step {run.steps:,}",
-            detail=self._rates(),
+            detail=rates_words(run),
             code=self._code(record),
             charts=self._charts(truth),
             picture=picture,
@@ -206,21 +205,6 @@ class LearnerShow(Show):
             changed=changed,
             truth=truth and truth.at(time),
         )
-
-    def _rates(self) -> str:
-        settings, at, held = self.run.settings, self.run.at, self.run.held
-        if held:
-            start, action = (
-                self.mdp.name(held.row % self.mdp.n_states),
-                self.mdp.actions[held.action],
-            )
-            return f"{start} {action} paid {number(held.reward)}; its update waits for A′"
-        power = settings.get("alpha_power", 0)
-        shrinking = {0: "", 1: "/n"}.get(power, f"/n^{power:g}")
-        parts = [f"α {number(settings['alpha'] * at.alpha_scale, 3)}{shrinking}"]
-        if "epsilon" in settings:
-            parts.append(f"ε {number(settings['epsilon'] * at.epsilon_scale, 3)}")
-        return "  ".join([*parts, *(f"{p.label} {settings[p.name]:g}" for p in self.learner.own)])
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -272,34 +256,7 @@ class LearnerShow(Show):
         lines = self.learner.pseudocode
         if record is None:
             return [CodeLine(line.code, "", False) for line in lines]
-        mdp, step, update = self.mdp, record.step, record.update
-
-        error = update.target - update.before
-        error = 0.0 if abs(error) < TIE * abs(update.target) else error
-
-        def name(row: int) -> str:
-            return mdp.name(row % mdp.n_states)
-
-        numbers = {
-            "s": name(step.row),
-            "a": mdp.actions[step.action],
-            "why": REASONS[record.choice.why],
-            "r": number(step.reward),
-            "s2": name(step.next_row) + ", the end" * step.ends + ", cut short" * step.cut,
-            "a2": "none" if step.ends else mdp.actions[record.next_choice.action],
-            "why2": "the end" if step.ends else REASONS[record.next_choice.why],
-            "gamma": number(mdp.gamma, 4),
-            "ahead": term(update.ahead, 3),
-            "target": number(update.target, 3),
-            "before": number(update.before, 3),
-            "(before)": term(update.before, 3),
-            "error": number(error, 3),
-            "(error)": term(error, 3),
-            "alpha": number(update.alpha, 3),
-            "after": number(update.after, 3),
-            "detail": update.detail,
-            "now": number(self.run.q[step.row, step.action % self.run.q.shape[1]], 3),
-        }
+        numbers = step_numbers(self.run, record)
         current = self._lines()[-1] if self.line is None else self.line
         return [
             CodeLine(line.code, line.shows.format(**numbers) * (i <= current), i == current)

@@ -1,4 +1,4 @@
-"""The sentences of Play: the episode, the verdict on a move, and the final account."""
+"""Phrases about an episode: its path, the verdict on a move, and the final account."""
 
 from rich.text import Text
 

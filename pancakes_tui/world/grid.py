@@ -125,10 +125,11 @@ class GridLevel(Level):
         return cell if state < self.n_cells else f"state {state}, {cell}"
 
     def find_state(self, word: str) -> int:
-        number = re.fullmatch(r"[sS]?(\d{1,9})(?:[.,]0+)?", word)
-        if not number or int(number[1]) >= self.n_states:
+        found = re.fullmatch(r"[sS]?(\d{1,9}([.,]\d+)?([eE]\+?\d{1,2})?)", word)
+        number = float(found[1].replace(",", ".")) if found else -1.0
+        if not (number.is_integer() and 0 <= number < self.n_states):
             raise InputError(f"no state {word[:60]!r}: states are 0 to {self.n_states - 1}")
-        return int(number[1])
+        return int(number)
 
     def _own_overrides(
         self,

@@ -160,11 +160,11 @@ class TableLevel(Level):
                 f"line {sheet.line(nexts.index(typo))}, next: {typo!r} has no rows, so it would be "
                 f"terminal; did you mean {meant!r}? If not, add a row that holds only {typo!r}"
             )
-        entered = {*nexts, *(self.start or states[:1])}
+        entered = {*nexts, *self.start}
         for typo, meant in near_misses(sorted(set(states) - entered), entered & declared):
             raise InputError(
                 f"line {sheet.line(states.index(typo))}, state: nothing leads to {typo!r}; "
-                f"did you mean {meant!r}?"
+                f"did you mean {meant!r}? If not, make it a start"
             )
         actions = {name: number for number, name in enumerate(dict.fromkeys(taken))}
         mdp = from_outcomes(

@@ -75,7 +75,9 @@ class Canvas:
         east, north = MOVES[move]
         y = (0 if north > 0 else self.height - 1) if north else (self.height - 1) // 2
         if east:
-            self.put(inset if east < 0 else self.width - inset - cell_len(text), y, text, role)
+            x = inset if east < 0 else self.width - inset - cell_len(text)
+            if not self.put(x, y, text, role):
+                self.put(x - east, 0, text, role)  # a long number has its place
         else:
             self.centre(y, text, role)
 
@@ -131,23 +133,28 @@ def _q_values(canvas: Canvas, look: Look) -> None:
 def _large(canvas: Canvas, look: Look) -> None:
     width, height = canvas.width, canvas.height
     middle = (height - 1) // 2
+    room, cornered = width - (4 if width >= 9 else 2), ""
+    if look.value is not None and (both := _together(look, room)):
+        canvas.centre(middle, both, "strong")
+    elif not look.glyph:
+        canvas.centre(
+            middle,
+            _number(look, room) or _number(look, width),
+            "strong" if look.value is not None else "text",
+        )
+    elif look.value is None:
+        canvas.centre(middle, look.glyph)
+        canvas.centre(middle + 1, _number(look, width), "faint")
+    else:
+        canvas.centre(middle, _number(look, room), "strong")
+        cornered = look.glyph
     for move in dict.fromkeys((*look.advice, *look.arrows)):
         role = "lit" if move in look.advice else "strong" if look.arrows_first else "text"
         if move == "stay":
             canvas.put(width // 2 + 1 + (width > 8), height - 1, ARROWS[move], role)
         else:
             canvas.beside(move, ARROWS[move], role, int(width >= 9 or all(MOVES[move])))
-    room = width - (4 if width >= 9 else 2)
-    if look.value is not None and (both := _together(look, room)):
-        canvas.centre(middle, both, "strong")
-    elif not look.glyph:
-        canvas.centre(middle, _number(look, width))
-    elif look.value is None:
-        canvas.centre(middle, look.glyph)
-        canvas.centre(middle + 1, _number(look, width), "faint")
-    else:
-        canvas.centre(middle, _number(look, room), "strong")
-        canvas.in_a_corner(look.glyph)
+    canvas.in_a_corner(cornered)
 
 
 def _small(canvas: Canvas, look: Look) -> None:

@@ -62,7 +62,7 @@ class GridPainter:
             if self.prefers_overview and least <= (2, 1) and (across < least[0] or down < 1):
                 return OVERVIEW
             # A character is twice as tall as it is wide, and an odd height has a middle row.
-            down = min(down, max(1, (across + 1) // 2))
+            down = min(down, max(1, (across + 1) // 2), LARGEST[1] if across >= 7 else 2)
             down -= down > 3 and down % 2 == 0
             size = min(across, 3 * down + 4), down
         if size == OVERVIEW and ZOOMS[self.zoom]:

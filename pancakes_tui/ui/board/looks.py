@@ -26,8 +26,9 @@ def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> 
     glyph = "".join(c for c in tile.glyph.split("\u200d")[0] if cell_len(c) > 0 and c.isprintable())
     glyph = set_cell_size(glyph, 2).strip()
     if not glyph or cell_len(glyph) > room or (is_ascii and not glyph.isascii()):
-        # A digit would be read as part of the value beside it.
-        glyph = "" if symbol == "." else "~" if symbol.isdigit() and is_ascii else symbol
+        glyph = "" if symbol == "." else symbol
+    if glyph.isdigit() and tile.name[:1].isalpha():
+        glyph = tile.name[0]  # a digit would be read as part of the value beside it
     return glyph if cell_len(glyph) in range(1, room + 1) or not glyph else "?"
 
 

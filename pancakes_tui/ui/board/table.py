@@ -54,16 +54,17 @@ class TablePainter:
         has_choice = mdp.n_actions > 1
         room = width - 4 - name_width - NUMBER * has_v
         actions = range(0)
+        column = max(NUMBER, min(max(map(cell_len, mdp.actions)) + 2, room // mdp.n_actions))
         if picture is not None and picture.q is not None and has_v and has_choice:
-            fitting = room // NUMBER
+            fitting = room // column
             keeps_best = layout == "values" and fitting < mdp.n_actions
             actions = around(scene.action or 0, mdp.n_actions, fitting - keeps_best)
-        room -= NUMBER * len(actions)
+        room -= column * len(actions)
         last = "actions" if picture is None else "best" * (picture.best is not None)
         last *= has_choice and room > 5
 
         titles = [_right(picture.v_name, NUMBER - 1) + " "] if picture and has_v else []
-        titles += [_right(mdp.actions[action], NUMBER - 1) + " " for action in actions]
+        titles += [_right(mdp.actions[action], column - 1) + " " for action in actions]
         header = f"    {_fit('state', name_width)}{''.join(titles)} {last}"
         strips = [Strip([Segment(header, palette.cell(PAPER, False, "faint"))])]
         for state, name in zip(self._rows, names, strict=True):
@@ -97,7 +98,7 @@ class TablePainter:
                 for index, (value, exists, is_best) in enumerate(cells):
                     ground = int(heat_steps(np.array(value), picture.span)) if exists else FLOOR
                     text = squeezed(value, NUMBER - 2) if exists else ""
-                    text = text.rjust(NUMBER - 1) + ("★" if is_best else " ")
+                    text = text.rjust((column if index else NUMBER) - 1) + ("★" if is_best else " ")
                     role = "strong" if is_best or (index == 0 and has_v) else "text"
                     row.append(Segment(text, palette.cell(ground, index % 2 == 1, role)))
                 listed = best

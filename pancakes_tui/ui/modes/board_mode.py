@@ -110,7 +110,7 @@ class BoardMode(Mode):
             title += f" · {picture.note}"
         # The side gives up a little room if that makes small cells wider.
         fit = [(self.size.width - side) // getattr(level, "width", 1) for side in (36, 32)]
-        self.set_class(fit[0] < fit[1] <= 4, "cramped")
+        self.set_class(fit[0] < fit[1] <= 5, "cramped")
         # The board must not slide about under the mouse.
         scrolls = not (self._by_mouse and self.pinned is not None)
         scene = Scene(

@@ -5,21 +5,19 @@ from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
-from rich.text import Text
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from pancakes_tui.game.episode import Episode, Move, slip_of
-from pancakes_tui.game.notation import action_names, action_sign, number, signed, term
-from pancakes_tui.game.review import MOST_STARS, Account, Verdict, account, judge
+from pancakes_tui.game.episode import Episode, slip_of
+from pancakes_tui.game.notation import action_names
+from pancakes_tui.game.review import MOST_STARS, Account, account
 from pancakes_tui.game.scene import VIEWS, picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui import keys, words
-from pancakes_tui.ui.board.looks import about_text
-from pancakes_tui.ui.inspector import place_words
 from pancakes_tui.ui.modes.board_mode import BoardMode
-from pancakes_tui.ui.panel import Panel, around, spread
+from pancakes_tui.ui.panel import Panel
+from pancakes_tui.ui.play_panels import PlayPanels
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import GridLevel
 
@@ -66,10 +64,6 @@ class Play(BoardMode):
             self.episode.time if self.reviewed is None else self.episode.moves[self.reviewed].time
         )
         return min(time, self.horizon - 1)
-
-    def _judge(self, move: Move) -> Verdict | None:
-        solution = self.session.solution
-        return None if solution is None or self.is_hidden else judge(solution, move)
 
     def on_mount(self) -> None:
         self._settle()
@@ -127,13 +121,23 @@ class Play(BoardMode):
         action = self.inspect_values(episode.mdp, optimum)
         picture = picture_of(optimum) if optimum else None
         self.draw_board(picture, action, robot=robot, badges=badges, advice=advice)
-        self.facts.show(self._facts, "Episode" + " · challenge" * self.session.is_challenge)
+        panels = PlayPanels(
+            session=self.session,
+            episode=episode,
+            account=self.account,
+            reviewed=self.reviewed,
+            is_hidden=self.is_hidden,
+            is_hinting=self.is_hinting,
+            is_unaided=self._is_unaided,
+            is_ascii=self.game.is_ascii,
+        )
+        self.facts.show(panels.facts, "Episode" + " · challenge" * self.session.is_challenge)
         if move is None:
             self.path.show(partial(words.trajectory, episode), "S₀ A₀ R₁ S₁ …")
         else:
-            self.path.show(self._review, "Review")
+            self.path.show(panels.review, "Review")
         self.set_class(move is not None, "reviewing")
-        self.story.show_text(*self._story(move))
+        self.story.show_text(*panels.story(move))
 
     def _sparkling(self) -> list[int]:
         if not self._sparkles:
@@ -149,96 +153,6 @@ class Play(BoardMode):
         if self._sparkles:
             self.set_timer(0.14, lambda: self._sparkle(left - 1))
         self.draw()
-
-    def _facts(self, width: int, height: int) -> list[Text]:
-        episode, level = self.episode, self.session.level
-        step = f"{len(episode.moves)}" + f"/{self.horizon - episode.start_time}" * bool(
-            level.horizon
-        )
-        last = episode.moves[-1] if episode.moves else None
-        reward = (
-            words.figure("reward", signed(last.reward), words.tone(last.reward))
-            if last
-            else words.figure("reward", "·")
-        )
-        lines = [
-            spread(
-                words.figure("state ", place_words(level, episode.state)),
-                words.figure("step", step),
-                width,
-            ),
-            spread(reward, words.figure("return", number(episode.returns[0], 3)), width),
-        ]
-        if last:
-            verdict = self._judge(last)
-            said = words.verdict_words(episode.mdp, last, verdict) if verdict else Text()
-            lines.append(
-                spread(words.figure("last  ", episode.mdp.actions[last.action], "ink"), said, width)
-            )
-            lines.append(words.luck_words(slip_of(level, last), verdict))
-        return lines
-
-    def _review(self, width: int, height: int) -> list[Text]:
-        episode, returns = self.episode, self.episode.returns
-        lines = [spread(Text("  t  S A", "dim"), Text(f"{'R':>7}{'G = R+γG′':>11}", "dim"), width)]
-        for t in around(self.reviewed or 0, len(episode.moves), height - 1):
-            move = episode.moves[t]
-            verdict = self._judge(move)
-            sign = (
-                ("✗", "bad") if verdict and verdict.mistake else ("✓" if verdict else " ", "good")
-            )
-            left = Text.assemble(
-                sign,
-                f"{t:>2}  {episode.mdp.name(move.state)} {action_sign(episode.mdp, move.action)}",
-            )
-            right = Text(f"{signed(move.reward):>7}{number(returns[t]):>11}")
-            left.truncate(max(4, width - right.cell_len - 1), overflow="ellipsis")
-            lines.append(spread(left, right, width))
-            lines[-1].stylize("reverse" if t == self.reviewed else "")
-        return lines
-
-    def _story(self, move: Move | None) -> list[Text]:
-        session, episode, mdp = self.session, self.episode, self.episode.mdp
-        if move is not None and self.reviewed is not None:
-            verdict, (now, later) = self._judge(move), episode.returns[self.reviewed :][:2]
-            said = [
-                Text(
-                    f"Move {self.reviewed}: {mdp.actions[move.action]} from {mdp.name(move.state)}",
-                    "bold",
-                )
-            ]
-            if verdict:
-                better = Text(
-                    f"; best was {words.best_words(mdp, verdict.best.tolist())}"
-                    * (verdict.mistake != 0)
-                )
-                said.append(words.verdict_words(mdp, move, verdict) + better)
-            said.append(words.luck_words(slip_of(session.level, move), verdict))
-            t, ahead = self.reviewed, f"{number(mdp.gamma, 4)}·{term(later)}"
-            sum_ = f"G{t} = R + γ·G{t + 1} = {number(move.reward)} + {ahead} = {number(now)}"
-            return [Text("  ").join(said), Text(sum_)]
-        if self.account:
-            return words.account_words(self.account, self._is_unaided, mdp.gamma)
-        if episode.is_over:
-            return [
-                Text.assemble(
-                    (" Episode over ", "current"), f" The return is {number(episode.returns[0])}."
-                ),
-                Text(session.trouble, "dim"),
-            ]
-        if self.is_hinting and session.solution:
-            best = session.solution.at(self.focus_time).best[episode.state]
-            return [Text(f"💡 Best from here: {words.best_words(mdp, best.tolist())}.", "accent")]
-        if session.trouble:
-            return [Text(session.trouble, "bad")]
-        if session.solution and session.solution.start_value == -float("inf"):
-            return [
-                Text(
-                    "From the start, no ending can be reached for certain, so its value is −∞.",
-                    "bad",
-                )
-            ]
-        return [Text(about_text(session.level, self.game.is_ascii), "dim")]
 
     def _changed(self) -> None:
         self.follow()
