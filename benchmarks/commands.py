@@ -21,17 +21,16 @@ COMMANDS = (
     "export {level}",
 )
 FROM_FILE = """
-import re, sys, time
+import re, time
 from pathlib import Path
 from pancakes_tui import load_level, solve
 solve(load_level("301.toml").mdp())
 began = time.perf_counter()
-mdp = load_level(sys.argv[1]).mdp()
+mdp = load_level("huge.toml").mdp()
 built = time.perf_counter()
 solve(mdp).q
 peak = int(re.search(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
-figures = built - began, time.perf_counter() - built, peak / 1e9
-print(f"| {sys.argv[2]} |", *(f"{figure:.2f} |" for figure in figures))
+print(built - began, time.perf_counter() - built, peak / 1e9)
 """
 
 
@@ -61,12 +60,15 @@ def run(seed):
             f"| `{command.replace(' {level}', '')}` |", " | ".join(f"{t:.1f}" for t in taken), "|"
         )
 
-    print(
-        "\n| from a file | read and build, s | solve, s | peak memory, GB |\n|---|--:|--:|--:|",
-        flush=True,
-    )
+    from_file(seed)
+
+
+def from_file(seed):
+    print("\n| from a file | read and build, s | solve, s | peak memory, GB |\n|---|--:|--:|--:|")
     for kind in ("field", "meadow", "maze"):
-        case = Case(kind, 1001, 0.2, 0.99, seed)
-        subprocess.run(
-            [sys.executable, "-c", FROM_FILE, saved(case, "huge.toml"), str(case)], check=True
-        )
+        saved(case := Case(kind, 1001, 0.2, 0.99, seed), "huge.toml")
+        runs = [
+            subprocess.check_output([sys.executable, "-c", FROM_FILE]).split() for _ in range(3)
+        ]
+        least = (min(map(float, column)) for column in zip(*runs, strict=True))
+        print(f"| {case} |", *(f"{figure:.2f} |" for figure in least), flush=True)

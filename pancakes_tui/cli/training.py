@@ -73,8 +73,9 @@ def train_command(
             "--replay learns from the file once; it takes no --episodes, --steps or --runs"
         )
     else:
-        run = Run(mdp, entrant.learner, settings, seed, policy=target)
-        done = replay(run, read_episodes(level, Path(recording)))
+        recorded = read_episodes(level, Path(recording))
+        whole = settings | {"max_steps": max(map(len, recorded))}  # no cap cuts a recording
+        done = replay(Run(mdp, entrant.learner, whole, seed, policy=target), recorded)
         log = Episodes(done.returns, done.steps, done.cut)
         result = Result(entrant, Trials(done, [log], np.array([done.greedy_value])))
 

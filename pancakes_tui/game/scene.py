@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -34,9 +35,17 @@ class Picture:
         return (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
 
 
-def picture_of(values: Values, v_name: str = "v*", q_name: str = "q*") -> Picture:
-    best = values.best if isinstance(values, Solution) else None
-    return Picture(v_name, values.v, values.mdp.has_actions, q_name, values.q, best)
+_pictures: WeakKeyDictionary[Values, Picture] = WeakKeyDictionary()
+
+
+def picture_of(values: Values) -> Picture:
+    """Kept, as finding the span of a million values would hold up every key."""
+    if values not in _pictures:
+        of, best = ("*", values.best) if isinstance(values, Solution) else ("π", None)
+        _pictures[values] = Picture(
+            f"v{of}", values.v, values.mdp.has_actions, f"q{of}", values.q, best
+        )
+    return _pictures[values]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from rich.segment import Segment
 from rich.text import Text
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -39,6 +39,7 @@ class Panel(Widget):
         super().__init__(id=id, classes=classes)
         self._lines: Lines = lambda width, height: []
         self._strips: list[Strip] = []
+        self._laid_out = Size()
         self._titles: tuple[str, str | Text] = ("", "")
 
     @property
@@ -72,16 +73,17 @@ class Panel(Widget):
 
         self.show(lines, title)
 
-    def on_resize(self) -> None:
-        self._repaint()
+    def _lay_out(self) -> None:
+        width, height = self._laid_out = self.size
+        lines = self._lines(width, height)[:height] if width > 0 and height > 0 else []
+        self._strips = [self._strip(line, width) for line in lines]
 
     def _repaint(self) -> None:
-        width, height = self.size
-        lines = self._lines(width, height)[:height] if width > 0 and height > 0 else []
-        old, self._strips = self._strips, [self._strip(line, width) for line in lines]
+        old = self._strips
+        self._lay_out()
         rows = range(max(len(old), len(self._strips)))
         if changed := [y for y in rows if old[y : y + 1] != self._strips[y : y + 1]]:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
     def _strip(self, line: Text | Strip, width: int) -> Strip:
         plain = self.palette.plain
@@ -95,6 +97,9 @@ class Panel(Widget):
         return line.adjust_cell_length(width, plain)
 
     def render_line(self, y: int) -> Strip:
+        # Waiting for the resize event would leave the first frame at a new size blank.
+        if self.size != self._laid_out:
+            self._lay_out()
         if y < len(self._strips):
-            return self._strips[y].adjust_cell_length(self.size.width, self.palette.plain)
+            return self._strips[y]
         return Strip.blank(self.size.width, self.palette.plain)

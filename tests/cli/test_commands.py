@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+import pancakes_tui
 from pancakes_tui import __version__, load_level, train
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text("utf-8"))
@@ -226,3 +227,23 @@ def test_a_missing_extra_says_how_to_install_it():
     assert (
         'pip install ".[figures]"' in python(code + "run('figure cliff -o x.png'.split())").stderr
     )
+
+
+def test_a_recording_longer_than_the_step_cap_is_replayed_whole(run, write):
+    write("x.txt", "S.P")
+    write("log.csv", run("rollout x.txt --moves w,w,e,e --csv").out)
+    assert (
+        run("train x.txt --agent monte-carlo --alpha 1 --max-steps 2 --json --replay log.csv").json[
+            "q"
+        ][0][3]
+        == 7
+    )
+
+
+def test_a_cache_that_cannot_be_written_only_costs_a_compile(write, monkeypatch):
+    monkeypatch.setenv("PANCAKES_TUI_CACHE", str(write("file", "") / "cache"))
+    code = (
+        "import pancakes_tui as p; print(p.train(p.load_level('cliff').mdp(), steps=10**6).q[0, 0])"
+    )
+    assert float(python(code).stdout) == pytest.approx(-13)
+    assert not list(Path(pancakes_tui.__file__).parent.rglob("*.nbi"))

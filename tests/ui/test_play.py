@@ -169,6 +169,11 @@ async def test_the_palette_runs_a_command(game):
         await player.until(lambda: player.sees("Open windy"))
         await player.press("enter")
         await player.until(lambda: player.session.level.name == "Windy gridworld")
+        await player.press("ctrl+p")
+        await player.type("go to edit")
+        await player.until(lambda: player.sees("Go to Edit"))
+        await player.press("enter")
+        await player.until(lambda: player.mode.NAME == "Edit")
 
 
 async def test_a_new_maze(game):

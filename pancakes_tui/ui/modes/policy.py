@@ -49,6 +49,12 @@ def _worth(level: Level, painting: Painting) -> Worth:
     return Worth(values, painting.arrows(level))
 
 
+def _wrong(arrows: Bools, best: Bools) -> Bools:
+    wrong = np.zeros(len(arrows), dtype=bool)
+    wrong[np.flatnonzero(arrows & ~best) // arrows.shape[1]] = True
+    return wrong
+
+
 class Policy(BoardMode):
     NAME = "Policy"
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
@@ -108,8 +114,8 @@ class Policy(BoardMode):
         action = self.inspect_values(mdp, values, ("vπ", "qπ"), arrows[self.cursor])
         picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
         if values:
-            picture = replace(picture_of(values, "vπ", "qπ"), best=arrows)
-        wrong = np.any(arrows & ~optimum.best, axis=1) if optimum else None
+            picture = replace(picture_of(values), best=arrows)
+        wrong = _wrong(arrows, optimum.best) if optimum else None
         self.draw_board(picture, action, marked=wrong, mark="✗")
         self.facts.show(partial(self._facts, wrong), "Your policy")
         trouble = self.trouble or self.session.trouble
