@@ -186,7 +186,8 @@ class LearnerShow(Show):
             best = tied_best(table, mdp.offered) & acts[:, None]
             picture = Picture("max Q", row_max(table), acts, "Q", table, best)
         changed = np.zeros(mdp.n_states, dtype=bool)
-        changed[focus] = step is not None and time == now and self._has_run("update")
+        if step and record and time == now and self._has_run("update"):
+            changed[focus] = record.update.after != record.update.before
         self._score()
         episode = run.episodes + (run.at.steps > 0 or run.held is not None)
         return Frame(
