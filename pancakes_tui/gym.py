@@ -47,7 +47,7 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         self._observations = mdp.n_states * ((mdp.horizon or 0) + 1)
         self.observation_space = gymnasium.spaces.Discrete(self._observations)
         self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)
-        self.s = int(mdp.table.starts[0])
+        self.s = mdp.first_start
         if isinstance(self.level, GridLevel):
             self.nrow, self.ncol = self.level.height, self.level.width
 

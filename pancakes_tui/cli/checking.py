@@ -111,7 +111,7 @@ def _drawing(level: Level, write: Any, wrong: Bools) -> list[str]:
         text = write(row) or level.symbol_at(state)
         return f"[{text}]" if wrong[row] else f"{text} "
 
-    lines = grid(level, cell, state - state % level.n_cells if wrong.any() else None)
+    lines = grid(level, cell, state if wrong.any() else None)
     return lines + [f"  (time {time})"] * (len(wrong) > n_states)
 
 

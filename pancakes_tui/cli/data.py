@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
 from typing import Any
 
 import click
@@ -54,11 +53,6 @@ def print_json(mdp: MDP, **results: Any) -> None:
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     clear_progress()
     write_rows(sys.stdout, header, rows)
-
-
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    write_rows(text := StringIO(), header, rows)
-    return text.getvalue()
 
 
 def q_header(mdp: MDP, *middle: str) -> list[str]:

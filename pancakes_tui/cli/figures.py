@@ -103,7 +103,7 @@ class GridDrawing:
     def __init__(self, axes: Axes, level: GridLevel, solution: Solution, scale: float) -> None:
         self.axes, self.level, self.solution, self.scale = axes, level, solution, scale
         self.mdp = solution.mdp
-        first = int(self.mdp.table.starts[0]) // level.n_cells * level.n_cells
+        first = level.beside(0, self.mdp.first_start)
         self.states = level.like_map(np.arange(first, first + level.n_cells))
         self.acts = self.mdp.has_actions[self.states]
 

@@ -14,6 +14,7 @@ from pancakes_tui.world.generating import KINDS, generate
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import own_folder
 from pancakes_tui.world.saving import level_text, table_text
+from pancakes_tui.world.sheet import csv_text
 from pancakes_tui.world.table import as_rows
 
 output_option = click.option(
@@ -44,7 +45,7 @@ def export_command(level: Level, output: Path | None) -> None:
         return
     if output.suffix.lower() not in ("", ".csv", ".toml"):
         raise InputError(f"{output}: the name must end in .csv or .toml")
-    text = data.csv_text(header, rows)
+    text = csv_text(header, rows)
     write_atomically(output, table_text(level, text) if output.suffix.lower() == ".toml" else text)
 
 

@@ -112,7 +112,7 @@ def _print(
 ) -> None:
     mdp, now = level.mdp(), values.at(time or 0)
     if form == "csv":
-        times = range(max(1, len(values.by_time) - 1)) if time is None else [time]
+        times = values.times if time is None else [time]
         middle = ["v", "policy"] if isinstance(values, Solution) else ["v"]
         header, rows = data.q_header(mdp, *middle), (r for t in times for r in _rows(values.at(t)))
         if mdp.horizon and len(values.by_time) == 1:  # after some sweeps there are no time steps

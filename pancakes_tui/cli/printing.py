@@ -55,20 +55,18 @@ def start_line(value: float, of_optimum: bool = False) -> str:
     return f"Start value: {text}{notes.get(text, '')}"
 
 
-def first_state(level: GridLevel) -> int:
-    """Cell 0 of the slice that episodes start in."""
-    return int(level.mdp().table.starts[0]) // level.n_cells * level.n_cells
-
-
 def fits(level: Level) -> bool:
     if isinstance(level, GridLevel):
         return level.width <= MOST_COLUMNS and level.height <= MOST_ROWS
     return level.mdp().n_states <= MOST_ROWS
 
 
-def grid(level: GridLevel, write: Callable[[int], str], first: int | None = None) -> list[str]:
-    """Lays out `write(state)` like the map, with the tile's symbol where it gives nothing."""
-    first = first_state(level) if first is None else first
+def grid(level: GridLevel, write: Callable[[int], str], shown: int | None = None) -> list[str]:
+    """Lays out `write(state)` like the map, with the tile's symbol where it gives nothing.
+
+    The slice is the one that holds the state `shown`, by default the start.
+    """
+    first = level.beside(0, level.mdp().first_start if shown is None else shown)
     states = level.like_map(np.arange(first, first + level.n_cells)).tolist()
     rows = [[write(state) or level.symbol_at(state) for state in row] for row in states]
     note = [f"  (states {first} to {first + level.n_cells - 1})"] * (level.n_states > level.n_cells)

@@ -25,6 +25,7 @@ from pancakes_tui.world.files import write_atomically
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.own_agent import load_learner
 from pancakes_tui.world.recorded import read_episodes
+from pancakes_tui.world.sheet import csv_text
 
 
 @click.command("train")
@@ -86,7 +87,7 @@ def train_command(
     if save_q:
         slices = enumerate(first.q.reshape(-1, mdp.n_states, mdp.n_actions))
         rows = (row for time, q in slices for row in data.q_rows(mdp, time, q))
-        write_atomically(save_q, data.csv_text(data.q_header(mdp), rows))
+        write_atomically(save_q, csv_text(data.q_header(mdp), rows))
     goal = _goal(result) if plot or form == "text" else np.nan
     if plot:
         figures.save(figures.learning_figure(level, result, goal), plot)

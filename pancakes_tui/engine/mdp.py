@@ -141,6 +141,11 @@ class MDP:
             start_cumulative=np.cumsum(self.start[starts]),
         )
 
+    @property
+    def first_start(self) -> int:
+        """The lowest-numbered state that an episode can begin in."""
+        return int(self.table.starts[0])
+
     def pair(self, state: int, action: int) -> int:
         if not (0 <= state < self.n_states and 0 <= action < self.n_actions):
             raise InputError(f"there is no state {state} with an action {action}")

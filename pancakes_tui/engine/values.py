@@ -26,9 +26,14 @@ class Values:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: start value {self.start_value:g}>"
 
+    @property
+    def times(self) -> range:
+        """The time steps that `at` knows; just 0 if the values do not depend on time."""
+        return range(max(1, len(self.by_time) - 1))
+
     def at(self, time: int) -> Self:
         """The values at another time step of a finite horizon."""
-        if not 0 <= time < max(1, len(self.by_time) - 1):
+        if not 0 <= time < len(self.times):
             last = len(self.by_time) - 2
             reason = (
                 f"time runs from 0 to {last}" if last >= 0 else "these values have no time steps"
@@ -63,8 +68,7 @@ class Values:
 
     def by_row(self, field: str) -> NDArray[Any]:
         """`v`, `q`, `best` or `policy` for every time step, end to end."""
-        times = range(max(1, len(self.by_time) - 1))
-        return np.concatenate([getattr(self.at(time), field) for time in times])
+        return np.concatenate([getattr(self.at(time), field) for time in self.times])
 
     @property
     def start_value(self) -> float:

@@ -14,7 +14,9 @@ from pancakes_tui.engine.learning.run import Run
 from pancakes_tui.engine.learning.training import Trials, train_many
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.settings import Settings
+from pancakes_tui.engine.solving import solve
 from pancakes_tui.engine.values import Solution
+from pancakes_tui.game.marking import shortfall
 from pancakes_tui.game.notation import number
 
 
@@ -28,8 +30,6 @@ class Band(NamedTuple):
 
 
 def optimum_of(mdp: MDP) -> Solution | None:
-    from pancakes_tui.engine.solving import solve
-
     try:
         return solve(mdp)
     except (NoOptimumError, PrecisionError):
@@ -44,10 +44,11 @@ class Entrant:
     @property
     def label(self) -> str:
         """Its title, and each setting that is not the default."""
+        settings = self.learner.settings(self.settings)
         changed = [
             p.label if value is True else f"{p.label} {number(value, 4)}"
             for p in self.learner.parameters
-            if (value := self.learner.settings(self.settings)[p.name]) != p.default
+            if (value := settings[p.name]) != p.default
         ]
         return ", ".join([self.learner.title, *changed])
 
@@ -111,6 +112,4 @@ class Result:
         return float(np.mean(self.trials.greedy_values == -np.inf))
 
     def share_optimal(self, optimum: Solution) -> float:
-        from pancakes_tui.game.marking import shortfall
-
         return float(np.mean([shortfall(optimum, v) == 0 for v in self.trials.greedy_values]))

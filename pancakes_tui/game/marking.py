@@ -6,6 +6,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.evaluation import evaluate, start_value
+from pancakes_tui.engine.policies import offered_by_row
 from pancakes_tui.engine.values import ACCURACY, Solution, Values
 
 
@@ -34,14 +35,9 @@ def shortfall(solution: Solution, achieved: float) -> float:
     return 0.0 if gap <= 2 * ACCURACY * size else gap
 
 
-def _stretched(table: np.ndarray, rows: int) -> np.ndarray:
-    """A table that ignores time, repeated for each time step."""
-    return np.concatenate([table] * (rows // len(table)))
-
-
 def mark_policy(solution: Solution, policy: Floats) -> PolicyMarks:
     best = solution.by_row("best")
-    chosen = _stretched(policy > 0, len(best))
+    chosen = np.resize(policy > 0, best.shape)  # one that ignores time repeats
     wrong = chosen.any(axis=1) & ~(chosen & best).any(axis=1)
     achieved = start_value(solution.mdp, policy)
     regret = shortfall(solution, achieved)
@@ -66,7 +62,7 @@ def differences(given: Floats, truth: Floats) -> Floats:
 def q_errors(solution: Solution, q: Floats) -> Floats:
     """By row and action. A table that ignores time is compared with time 0."""
     truth = solution.q if len(q) == solution.mdp.n_states else solution.by_row("q")
-    return np.where(_stretched(solution.mdp.offered, len(q)), differences(q, truth), 0)
+    return np.where(offered_by_row(solution.mdp, len(q)), differences(q, truth), 0)
 
 
 def mark_values(solution: Values, v: Floats, rounding: Floats) -> tuple[Floats, Bools]:

@@ -1,7 +1,6 @@
 """A policy that the player paints: one action for each cell, or for each state of a table."""
 
 from dataclasses import dataclass, replace
-from io import StringIO
 from typing import Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from pancakes_tui.game.history import History
 from pancakes_tui.world.arrow_grid import arrows_text, by_state, cells_with_choice
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.sheet import protect, write_rows
+from pancakes_tui.world.sheet import csv_text, protect
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Painting:
     @classmethod
     def of(cls, level: Level, actions: Ints, state: int) -> Self:
         """From an action for each state, in the slice that holds `state`."""
-        return cls(actions[_slice(level, state)].astype(np.int32))
+        return cls(actions[level.slice_of(state)].astype(np.int32))
 
     @classmethod
     def random(cls, level: Level, rng: np.random.Generator, state: int) -> Self:
@@ -84,10 +83,7 @@ class Painting:
         rows = [
             (mdp.name(s), mdp.actions[chosen[s]]) for s in np.flatnonzero(mdp.has_actions).tolist()
         ]
-        write_rows(
-            text := StringIO(), ["state", "action"], [list(map(protect, row)) for row in rows]
-        )
-        return text.getvalue()
+        return csv_text(["state", "action"], [list(map(protect, row)) for row in rows])
 
 
 class Sketch:
@@ -100,8 +96,3 @@ class Sketch:
     @property
     def is_unsaved(self) -> bool:
         return self.history.now.is_handmade and self.history.now is not self.saved
-
-
-def _slice(level: Level, state: int) -> slice:
-    first = state - state % level.n_places
-    return slice(first, first + level.n_places)

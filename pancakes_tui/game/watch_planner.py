@@ -108,7 +108,7 @@ class PlannerShow(Show):
             picture=picture,
             other_views={},
             time=time,
-            focus=focus if not is_whole else int(mdp.table.starts[0]),
+            focus=focus if not is_whole else mdp.first_start,
             changed=now.changed() if is_current else None,
             policy=policy,
             seen_from=now.seen_from if is_current else lambda state: now.by_time[time + 1],

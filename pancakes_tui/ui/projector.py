@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from time import monotonic
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.game.methods import Algorithm
@@ -85,9 +85,8 @@ class Projector:
         self.queue(begin)
 
     def walk_on(self, walk: Walk) -> None:
-        for _ in range(
-            1 + self.is_playing * len(walk.episode.moves) // 30
-        ):  # a long walk speeds up
+        extra = len(walk.episode.moves) // 30 if self.is_playing else 0  # a long walk speeds up
+        for _ in range(1 + extra):
             walk.step()
         self.is_playing &= not walk.is_over
 
@@ -98,7 +97,8 @@ class Projector:
             show = await self._work(partial(self.algorithm.show, self.level, method, session.seed))
             if self.unit not in show.units:
                 self.unit, self.speed = show.units[1], show.usual_speed
-            self.show, job = show, _nothing
+            self.show = show
+            job: Job = _nothing
             while True:
                 began = monotonic()
                 await self._do(show, job)
@@ -139,7 +139,7 @@ class Projector:
             if self.is_playing and self._jobs.empty():
                 self.begin_walk()
 
-    async def _next_job(self, began: float) -> Any:
+    async def _next_job(self, began: float) -> Job:
         speed = min(self.speed or WALKING_SPEED, WALKING_SPEED) if self.walk else self.speed
         if self.is_playing and speed == FLAT_OUT and self._jobs.empty():
             return lambda show: show.hurry(HURRIED_FRAME_SECONDS, lambda: not self._jobs.empty())

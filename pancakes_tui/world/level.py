@@ -59,6 +59,11 @@ class Level(ABC):
         """The state in the same place as `state`, but in the slice that holds `other`."""
         return other - other % self.n_places + state % self.n_places
 
+    def slice_of(self, state: int) -> slice:
+        """The states that a board shows together with this one."""
+        first = self.beside(0, state)
+        return slice(first, first + self.n_places)
+
     def neighbour(self, state: int, right: int, down: int) -> int:
         """So many places away on the screen, but no further than the edge."""
         return max(0, min(state + down, self.n_places - 1))

@@ -34,6 +34,11 @@ def write_rows(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]
     csv.writer(file, lineterminator="\n").writerows(chain([header], rows))
 
 
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    write_rows(text := io.StringIO(), header, rows)
+    return text.getvalue()
+
+
 def heading(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
 

@@ -91,7 +91,7 @@ class GridPainter:
 
     def _window(self, level: GridLevel, scene: Scene, rows: Ints, columns: Ints) -> Ints:
         y = level.height - 1 - rows if level.north > 0 else rows
-        first = scene.shown - scene.shown % level.n_cells
+        first = level.beside(0, scene.shown)
         states: Ints = first + y[:, None] * level.width + columns
         return states
 

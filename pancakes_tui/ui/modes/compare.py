@@ -129,7 +129,7 @@ class Compare(Mode):
             "Results, at α 0.1 and ε 0.1 unless given",
             "return: last fifth · greedy: median value of the final policy",
         )
-        start = int(level.mdp().table.starts[0])
+        start = level.mdp().first_start
         for index, board in enumerate(self.boards):
             board.display = index < len(lineup.entrants)
             scene = Scene(level, "arrows", shown=start)

@@ -81,6 +81,10 @@ class Edit(BoardMode):
         return self.session.level
 
     @property
+    def _brush_names(self) -> list[str]:
+        return [*editing.brushes(self.level), FENCE]
+
+    @property
     def focus_state(self) -> int:
         return 0
 
@@ -115,7 +119,7 @@ class Edit(BoardMode):
 
     def _brush_lines(self, width: int, height: int) -> list[Text]:
         tiles = editing.brushes(self.level)
-        symbols, half = [*tiles, FENCE], width // 2
+        symbols, half = self._brush_names, width // 2
         cells = []
         for index, symbol in enumerate(symbols):
             tile = tiles.get(symbol, Tile(FENCE, "▐"))
@@ -156,7 +160,7 @@ class Edit(BoardMode):
             row, column = before.row_column(self.cursor)
             self.pinned = level.cell_at(min(row, level.height - 1), min(column, level.width - 1))
             self.follow()
-        if self.brush not in (*editing.brushes(level), FENCE):
+        if self.brush not in self._brush_names:
             self.brush = "#"
         self.set_timer(
             GRACE_SECONDS, lambda: self.solution_changed() if self._lingering is shown else None
@@ -168,12 +172,12 @@ class Edit(BoardMode):
         self.action_cursor(MOVES[name][0], -MOVES[name][1])
 
     def action_brush(self, index: int) -> None:
-        symbols = [*editing.brushes(self.level), FENCE]
+        symbols = self._brush_names
         self.brush = symbols[index % len(symbols)]
         self.draw()
 
     def action_choose(self, direction: int) -> None:
-        self.action_brush([*editing.brushes(self.level), FENCE].index(self.brush) + direction)
+        self.action_brush(self._brush_names.index(self.brush) + direction)
 
     def action_paint(self) -> None:
         if self.brush == FENCE:

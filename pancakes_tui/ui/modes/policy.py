@@ -72,7 +72,7 @@ class Policy(BoardMode):
 
     @property
     def focus_state(self) -> int:
-        return int(self.session.level.mdp().table.starts[0])
+        return self.session.level.mdp().first_start
 
     def on_mount(self) -> None:
         self.level_changed()
@@ -112,9 +112,10 @@ class Policy(BoardMode):
         values = worth and worth.values.at(self.time)
         arrows = worth.arrows if worth else self.history.now.arrows(self.session.level)
         action = self.inspect_values(mdp, values, ("vπ", "qπ"), arrows[self.cursor])
-        picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
         if values:
             picture = replace(picture_of(values), best=arrows)
+        else:
+            picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
         wrong = _wrong(arrows, optimum.best) if optimum else None
         self.draw_board(picture, action, marked=wrong, mark="✗")
         self.facts.show(partial(self._facts, wrong), "Your policy")

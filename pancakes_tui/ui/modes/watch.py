@@ -72,7 +72,7 @@ class Watch(BoardMode):
             return projector.walk.episode.state
         is_a_blur = projector.is_playing and not FLAT_OUT < projector.speed <= FOLLOWABLE
         if self.frame is None or is_a_blur:
-            return int(self.session.level.mdp().table.starts[0])
+            return self.session.level.mdp().first_start
         return self.frame.focus
 
     @property
