@@ -9,6 +9,7 @@ from pancakes_tui import train
 from pancakes_tui.engine.planners import PLANNERS
 from pancakes_tui.game.methods import menu
 from pancakes_tui.ui.background import is_anything_running
+from pancakes_tui.ui.board import Board
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_agent.py"
 FLAT_OUT = "+ + + + + +"
@@ -163,3 +164,15 @@ async def test_a_run_outlasts_escape_and_a_look_at_another_mode(game):
     async with game("cliff", "Watch", agent=("sarsa",)) as player:
         await player.press("n n n escape 1 2 n")
         assert player.sees("step 4")
+
+
+@pytest.mark.parametrize("mode", ["Watch", "Edit"])
+async def test_a_late_click_on_a_screen_that_was_left_does_nothing(game, mode):
+    async with game("pancakes", mode) as player:
+        old = player.mode
+        await player.press("N")
+        assert player.mode is not old
+        old.on_board_pointed(Board.Pointed(78, "press"))
+        old.draw()
+        assert old.board.scene.level.name == "Pancakes"
+        assert not player.session.document.is_changed

@@ -156,7 +156,8 @@ class BoardMode(Mode):
 
     def on_board_pointed(self, event: Board.Pointed) -> None:
         level = self.session.level
-        if event.state < (level.n_states if isinstance(level, GridLevel) else level.n_places):
+        n_states = level.n_states if isinstance(level, GridLevel) else level.n_places
+        if not self.has_left and event.state < n_states:
             self.pinned, self._by_mouse = event.state, True
             self.pointed(event.gesture)
 

@@ -104,8 +104,7 @@ class Compare(Mode):
         run = "cancel" if self.is_running_now else "run"
         return f"Space {run}|p learners|v returns or steps|o levels|[] γ"
 
-    def draw(self) -> None:
-        super().draw()
+    def draw_body(self) -> None:
         level, lineup, solution = self.session.level, self.session.lineup, self.session.solution
         bands = [
             (one.bands[self.plot], SERIES[i], LETTERS[i]) for i, one in enumerate(self.finished)

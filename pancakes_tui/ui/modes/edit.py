@@ -94,8 +94,7 @@ class Edit(BoardMode):
     def hints(self) -> str:
         return "Space paint|Tab brush|p rules|u undo|^S save|T A tiles|+- step reward|v view|1 play"
 
-    def draw(self) -> None:
-        super().draw()
+    def draw_body(self) -> None:
         level, optimum = self.level, self.optimum
         shown = optimum or self._lingering
         action = None

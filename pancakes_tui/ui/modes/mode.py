@@ -39,6 +39,7 @@ class Mode(Screen[None]):
         super().__init__(classes=self.NAME.lower())
         self.session = session
         self.busy = ""  # the mode's own long work, in words
+        self.has_left = False  # it may still get messages, when the level is already another
         self._bar, self._footer = Panel("bar", ""), Panel("footer", "")
 
     @property
@@ -71,18 +72,25 @@ class Mode(Screen[None]):
         self.draw()
 
     def leave(self) -> None:
+        self.has_left = True
         self.workers.cancel_node(self)
 
     def solution_changed(self) -> None:
         self.draw()
 
     def draw(self) -> None:
-        self._bar.show(self._bar_lines)
-        self._footer.show(self._footer_lines)
+        if not self.has_left:
+            self._bar.show(self._bar_lines)
+            self._footer.show(self._footer_lines)
+            self.draw_body()
+
+    def draw_body(self) -> None:
+        raise NotImplementedError
 
     def show_busy(self, words: str) -> None:
         self.busy = words
-        self._footer.show(self._footer_lines)
+        if not self.has_left:
+            self._footer.show(self._footer_lines)
 
     def complain(self, error: object) -> None:
         self.app.clear_notifications()

@@ -104,8 +104,7 @@ class Play(BoardMode):
         hint = "c show solver" if self.is_hidden else "b hint" if len(offered) > 1 else "e review"
         return f"{moves}|hjkl inspect|v view|u undo|o levels|{hint}|r restart|[] γ|g drop"
 
-    def draw(self) -> None:
-        super().draw()
+    def draw_body(self) -> None:
         episode, optimum = self.episode, None if self.is_hidden else self.optimum
         move = episode.moves[self.reviewed] if self.reviewed is not None else None
         level, robot, badges, advice = self.session.level, self.focus_state, {}, None

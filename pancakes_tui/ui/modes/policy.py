@@ -106,8 +106,7 @@ class Policy(BoardMode):
         )
         return f"{sets}|hjkl cursor|i improve|m start over|u undo|^S save|v view|Del blank"
 
-    def draw(self) -> None:
-        super().draw()
+    def draw_body(self) -> None:
         mdp, optimum, worth = self.session.level.mdp(), self.optimum, self.worth
         values = worth and worth.values.at(self.time)
         arrows = worth.arrows if worth else self.history.now.arrows(self.session.level)

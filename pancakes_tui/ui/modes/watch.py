@@ -51,6 +51,7 @@ class Watch(BoardMode):
             self.action_restart()
 
     def leave(self) -> None:
+        super().leave()
         self.projector.park()
 
     def level_changed(self) -> None:
@@ -93,8 +94,7 @@ class Watch(BoardMode):
         common = "n step|x size|u back|+- speed|m method|p set|v view|g walk|r reset"
         return f"Space {play}|{common}|{wheel}hjkl inspect"
 
-    def draw(self) -> None:
-        super().draw()
+    def draw_body(self) -> None:
         projector, frame = self.projector, self.frame
         title = projector.algorithm.title if projector.algorithm else "Watch"
         if frame is None or projector.trouble:
