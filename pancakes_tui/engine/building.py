@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
-from pancakes_tui.engine.errors import MAX_ENTRIES, MAX_REWARD, MAX_STATES, InputError, check_limit
+from pancakes_tui.engine.errors import (
+    MAX_ENTRIES,
+    MAX_REWARD,
+    MAX_STATES,
+    InputError,
+    check_limit,
+)
 from pancakes_tui.engine.mdp import MDP
 
 # Wide enough for probabilities that were stored as 32-bit floats.
@@ -101,9 +107,25 @@ def starting_from(mdp: MDP, start: ArrayLike) -> MDP:
 
 
 def from_arrays(
-    P: Any, R: Any, gamma: float, *, actions: Sequence[str] | None = None, **options: Any
+    P: Any,
+    R: Any,
+    gamma: float,
+    *,
+    actions: Sequence[str] | None = None,
+    layout: str | None = None,
+    **options: Any,
 ) -> MDP:
-    """A single matrix P is a Markov reward process. A row of zeros is an action not offered."""
+    """A single matrix P is a Markov reward process.
+
+    An action is not offered where its row of P is all zeros, or its reward is −∞.
+    """
+    if layout not in (None, "sas"):
+        raise InputError(f'layout must be "sas" for P[s, a, s′], or left out, not {layout!r}')
+    if layout == "sas":
+        if len(shape := _shape(P, "P")) != 3 or shape[0] != shape[2]:
+            raise InputError(f"P has shape {shape}, which cannot be P[s, a, s']")
+        P, R = _numbers(P, "P").swapaxes(0, 1), _numbers(R, "R")
+        R = R.swapaxes(0, 1) if R.ndim == 3 else R
     chances = [matrix.tocoo() for matrix in _matrices(P, "P")]
     n_states, n_actions = chances[0].shape[0], len(chances)
     if actions is not None and len(actions) != n_actions:
@@ -124,14 +146,20 @@ def from_arrays(
             f"R has shape {shape}, but {n_states} states and {n_actions} actions need "
             f"{(n_states,)}, {(n_states, n_actions)} or {(n_actions, n_states, n_states)}"
         )
+    pair = state.astype(np.int64) * n_actions + action
+    kept = ~np.isin(pair, pair[reward == -np.inf])
+    if len(stuck := np.setdiff1d(state[~kept], state[kept])):
+        raise InputError(
+            f"state {stuck[0]}: every action has a reward of -inf; one must be offered"
+        )
     return from_outcomes(
         n_states,
         [f"a{index}" for index in range(n_actions)] if actions is None else [*map(str, actions)],
-        state=state,
-        action=action,
-        next_state=np.concatenate([matrix.col for matrix in chances]),
-        probability=np.concatenate([matrix.data for matrix in chances]),
-        reward=reward,
+        state=state[kept],
+        action=action[kept],
+        next_state=np.concatenate([matrix.col for matrix in chances])[kept],
+        probability=np.concatenate([matrix.data for matrix in chances])[kept],
+        reward=reward[kept],
         gamma=gamma,
         **options,
     )
@@ -163,7 +191,11 @@ def _matrices(array: Any, name: str) -> list[Any]:
 
     shape = _shape(array, name)
     if len(shape) not in (2, 3) or shape[-1] != shape[-2] or 0 in shape:
-        raise InputError(f"{name} has shape {shape}, but {name}[a][s, s'] must be square matrices")
+        is_sas = len(shape) == 3 and shape[0] == shape[2]
+        hint = '; if its axes are state, action, state, pass layout="sas"' if is_sas else ""
+        raise InputError(
+            f"{name} has shape {shape}, but {name}[a][s, s'] must be square matrices{hint}"
+        )
     by_action = array if len(shape) == 3 else [array]
     matrices = [csr_array(matrix, dtype=np.float64, copy=True) for matrix in by_action]
     for matrix in matrices:

@@ -76,7 +76,8 @@ class MDP:
     def from_arrays(P: Any, R: Any, gamma: float, **options: Any) -> MDP:
         """From `P[a][s, s']`, dense or sparse, and `R[s]`, `R[s, a]` or `R[a][s, s']`.
 
-        Options: `start` (a state, or a chance for each), `horizon`, `actions`, `state_names`.
+        Options: `start` (a state, or a chance for each), `horizon`, `actions`, `state_names`, and
+        `layout="sas"` for `P[s, a, s']` and `R[s, a, s']`.
         """
         from pancakes_tui.engine.building import from_arrays
 
@@ -84,7 +85,7 @@ class MDP:
 
     @staticmethod
     def from_gymnasium(env: Any, gamma: float, **options: Any) -> MDP:
-        """From any environment with a table `env.unwrapped.P`. Options as for `from_arrays`."""
+        """From any environment with a table `env.unwrapped.P`, or from that table."""
         from pancakes_tui.engine.toy_text import from_gymnasium
 
         return from_gymnasium(env, gamma, **options)

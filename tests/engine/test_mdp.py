@@ -73,3 +73,21 @@ def test_sampled_steps_match_the_table(level):
     assert rewards.mean() == pytest.approx(
         model.r[state, action], abs=1e-9 + 4 * rewards.std() / count**0.5
     )
+
+
+def test_a_reward_of_minus_infinity_withholds_the_action():
+    rewards = np.where(R == 4, -np.inf, R)
+    model = MDP.from_arrays(P, rewards, 0.5)
+    assert model.offered[1].tolist() == [True, False]
+    assert_allclose(solve(model).v, [2, 0, 0])
+    with pytest.raises(ValueError, match="state 1: every action"):
+        MDP.from_arrays(P, [0, -np.inf, 0], 0.5)
+
+
+def test_arrays_by_state_first():
+    by_state = P.swapaxes(0, 1)
+    with pytest.raises(ValueError, match='layout="sas"'):
+        MDP.from_arrays(by_state, R, 0.5)
+    for rewards in (R, np.repeat(R[:, :, None], 3, axis=2)):
+        model = MDP.from_arrays(by_state, rewards, 0.5, layout="sas")
+        assert_allclose(solve(model).v, [32 / 7, 36 / 7, 0])
