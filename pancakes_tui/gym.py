@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from pancakes_tui.engine.errors import InputError, missing_extra
+from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import Level
+from pancakes_tui.world.level import OVERRIDES, Level
 from pancakes_tui.world.loading import load_level
 
 try:
     import gymnasium
-    from gymnasium.envs.registration import WrapperSpec
+    from gymnasium.envs.registration import EnvSpec, WrapperSpec
     from gymnasium.wrappers import TimeLimit
 except ImportError:
     raise ImportError(missing_extra("gym", "gymnasium")) from None
@@ -106,11 +107,11 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
 
     @property
     def desc(self) -> Any:
-        """The map, with FrozenLake's F for floor and G for the goal."""
+        """The map in the order of the states, with FrozenLake's F for floor and G for the goal."""
         if not isinstance(self.level, GridLevel):
             raise AttributeError("this level is a table, and has no map")
         rows = [row.replace(".", "F").replace("P", "G") for row in self.level.map]
-        return np.array([[symbol.encode() for symbol in row] for row in rows])
+        return np.array([[symbol.encode() for symbol in row] for row in rows[:: -self.level.north]])
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -128,17 +129,38 @@ class _Default(int):
     """A time limit that the caller of `make` did not choose."""
 
 
+def _time_limit(mdp: MDP) -> int | None:
+    """None under a horizon; else 100 steps for each 50 states, as on the two frozen lakes."""
+    return None if mdp.horizon else 100 * -(-mdp.n_states // 50)
+
+
 def fit_time_limit(env: Any) -> Any:
-    """No limit under a horizon; else 100 steps for each 50 states, as on the two frozen lakes."""
     if not (
         isinstance(env, TimeLimit) and env.spec and isinstance(env.spec.max_episode_steps, _Default)
     ):
         return env
-    mdp = env.get_wrapper_attr("mdp")
-    return env.env if mdp.horizon else TimeLimit(env.env, 100 * -(-mdp.n_states // 50))
+    limit = _time_limit(env.get_wrapper_attr("mdp"))
+    return env.env if limit is None else TimeLimit(env.env, limit)
 
 
-gymnasium.register(
+class _Spec(EnvSpec):
+    """`make_vec` gives its environment a copy of this, with the caller's options as `kwargs`."""
+
+    @property
+    def max_episode_steps(self) -> int | None:
+        if "vectorization_mode" not in self.kwargs or not isinstance(self._limit, _Default):
+            return self._limit
+        if (chosen := self.kwargs.get("max_episode_steps")) is not None:
+            return None if chosen == -1 else int(chosen)
+        ours = ("level", "is_slippery", *OVERRIDES)
+        return _time_limit(PancakesEnv(**{k: v for k, v in self.kwargs.items() if k in ours}).mdp)
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, limit: int | None) -> None:
+        self._limit = limit
+
+
+gymnasium.registry["Pancakes-v0"] = _Spec(
     "Pancakes-v0",
     entry_point="pancakes_tui.gym:PancakesEnv",
     max_episode_steps=_Default(100),
