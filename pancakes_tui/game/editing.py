@@ -13,8 +13,8 @@ from pancakes_tui.world.files import inside
 from pancakes_tui.world.generating import SYRUP
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import check_text
+from pancakes_tui.world.numerals import parse_number
 from pancakes_tui.world.parsing import tile_symbol
-from pancakes_tui.world.sheet import parse_number
 from pancakes_tui.world.tiles import Slip, Tile
 
 # On offer in every level, and defined in it when first painted.

@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 from uuid import uuid4
+
+from charset_normalizer import from_bytes
 
 from pancakes_tui.engine.errors import InputError
 
@@ -36,18 +39,45 @@ def inside(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {(error.strerror or str(error)).lower()}") from None
 
 
-def read_text(path: Path, most_mebibytes: int) -> str:
+def read_bytes(path: Path, most_mebibytes: int) -> bytes:
     if path.is_dir():
         raise InputError("this is a folder, not a file")
     with path.open("rb") as file:
         data = file.read(most_mebibytes * MEBIBYTE + 1)
     if len(data) > most_mebibytes * MEBIBYTE:
         raise InputError(f"the file is past the limit of {most_mebibytes} MiB")
-    try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: not UTF-8 text; save the file as UTF-8") from None
+    return data
+
+
+def decoded(data: bytes) -> str:
+    # Maps and arrows do not look like prose, so the library's guess at which reading looks best
+    # is turned off: it would take some UTF-8 for cp1252. The first encoding that fits is used.
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=inf, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError("this is not a text file; save it as CSV or plain text, in UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def text_of(data: bytes, suffix: str, most_mebibytes: int) -> str:
+    """An Excel workbook gives its sheet as CSV."""
+    if suffix.lower() == ".xlsx":
+        from pancakes_tui.world.workbook import workbook_text
+
+        return workbook_text(data, most_mebibytes * MEBIBYTE)
+    return decoded(data)
+
+
+def read_text(path: Path, most_mebibytes: int) -> str:
+    return text_of(read_bytes(path, most_mebibytes), path.suffix, most_mebibytes)
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Also through a link, or before the file exists."""
+    with suppress(OSError):
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

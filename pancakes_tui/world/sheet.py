@@ -3,21 +3,21 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TextIO
 
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.world.numerals import GROUPED, decimal_marks, parse_number
 
 SEPARATORS = ",;\t| "
 TITLE_LINES = 50
 FORMULA = re.compile(r"'*[=+\-@]")
 PLAIN_NEGATIVE = re.compile(r"-\d+(\.\d+)?")
-# 1,234 and 1.234 are a thousand times apart, depending on the country.
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?:(?P=mark)\d{3})*(?P<rest>[.,]\d+)?")
-DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+([eE][-+]?\d+)?%?")
+RULE = re.compile(r":?--+:?|")  # under a header, in Markdown and from PowerShell
+STATE_HEADINGS = ("state_index", "state_id", "state_number", "observation", "obs")
 
 
 def protect(name: str) -> str:
@@ -40,46 +40,30 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 
 def heading(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+    name = re.sub(r"[\s_-]+", "_", cell.strip().removeprefix("#").strip().casefold())
+    if name == "unnamed:_0":  # an index that has been through pandas twice
+        return ""
+    return "state" if name in STATE_HEADINGS else name
+
+
+def quoted(titles: Iterable[str]) -> str:
+    """For a message."""
+    shown = [repr(title[:30]) for title in islice(titles, 11)]
+    return ", ".join(shown[:10] + ["…"] * (len(shown) > 10))
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """(line number, cells) of each row that holds anything."""
+    if separator == " ":
+        text = re.sub(r"(?m)^ *# +(?=[A-Za-z])|^ +| +$", "", text.replace("\t", " "))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            is_rule = separator == "|" and not "".join(cells).strip("-:")
-            if any(cells) and not is_rule and not cells[0].startswith("```"):
+            if not all(map(RULE.fullmatch, cells)) and not cells[0].startswith("```"):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
-
-
-def decimal_marks(cells: Iterable[str], has_semicolons: bool) -> set[str]:
-    """The marks that some number uses in a way that can only be decimal. Failing that,
-    semicolons between the cells are the sign of a decimal comma.
-    """
-    found = (DECIMAL.fullmatch(cell) for cell in cells if not GROUPED.fullmatch(cell))
-    return {match[1] for match in found if match} or ({",", "."} if has_semicolons else set())
-
-
-def parse_number(cell: str, marks: set[str]) -> float:
-    """Reads 0.5, 0,5, 1/2, 50% and −∞. `marks` are the decimal marks that the file uses."""
-    text = re.sub("[−–]", "-", re.sub(r"[\s']", "", cell)).replace("∞", "inf")
-    if grouped := GROUPED.fullmatch(text):
-        mark = grouped["mark"]
-        if grouped["rest"] or text.count(mark) > 1:
-            text = text.replace(mark, "")
-        elif mark not in marks and (mark == "," or marks):
-            raise InputError(f"{cell!r} could be a decimal or a number of thousands; retype it")
-    top, slash, bottom = text.replace(",", ".").partition("/")
-    try:
-        if slash:
-            return float(top) / float(bottom)
-        return float(top[:-1]) / 100 if top.endswith("%") else float(top)
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{cell[:60]!r} is not a number") from None
 
 
 @dataclass(frozen=True)
@@ -87,11 +71,12 @@ class Sheet:
     titles: list[str]  # the header, as written
     rows: list[tuple[int, list[str]]]  # (line number, cells)
     separator: str
+    unit: str = "line"  # what the numbers of the rows count
 
     @cached_property
     def columns(self) -> list[str]:
         names = [heading(title) for title in self.titles]
-        if "state" not in names:
+        if "state" not in names and not names[0]:
             names[0] = "state"  # pandas leaves its index unnamed
         return names
 
@@ -124,32 +109,55 @@ class Sheet:
                 parsed[cell] = parse(cell)
             except InputError as error:
                 title = column if isinstance(column, str) else self.titles[column]
-                raise InputError(f"line {self.line(cells.index(cell))}, {title}: {error}") from None
+                place = f"{self.unit} {self.line(cells.index(cell))}"
+                raise InputError(f"{place}, {title}: {error}") from None
         return [parsed[cell] for cell in cells]
+
+    def renamed(self, synonyms: Mapping[str, str]) -> "Sheet":
+        titles = [synonyms.get(name, name) for name in self.columns]
+        for name in titles:
+            if name in synonyms.values() and titles.count(name) > 1:
+                raise InputError(f"the header has {name!r} twice")
+        return Sheet(titles, self.rows, self.separator)
 
     def line(self, row: int) -> int:
         return self.rows[row][0]
 
 
-def find_sheet(text: str, known: Iterable[str], first_line: int = 1) -> Sheet | None:
+def _top(text: str) -> str:
+    return "\n".join(text.lstrip().split("\n", TITLE_LINES)[:TITLE_LINES])
+
+
+def no_header(text: str, needed: str) -> str:
+    """The message for a sheet whose header we do not know, with our best guess at its header."""
+    rows = (cells for mark in SEPARATORS for _, cells in split_rows(_top(text), mark))
+    found = max(rows, key=lambda cells: sum(cell[:1].isalpha() for cell in cells), default=[""])
+    return f"found the headings {quoted(found)}, but {needed}"
+
+
+def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) -> Sheet | None:
     """The table under the header that names `state`, past any title; None if there is no header.
 
-    `known` are other headings that the caller expects, which tell a header from a title.
-    An unnamed first column beside one of them is the state.
+    `is_known` says which other headings the caller expects, which tell a header from a title.
+    Beside one of them, an unnamed first column is the state, and so are `row` or `y`.
     """
-    known, top = set(known), "\n".join(text.lstrip().split("\n", TITLE_LINES)[:TITLE_LINES])
-    candidates = []
+    top, candidates = _top(text), []
     for separator in SEPARATORS:
-        for index, (_, cells) in enumerate(islice(split_rows(top, separator), TITLE_LINES)):
-            names = {heading(cell) for cell in cells}
-            indexed = heading(cells[0]) in ("", "unnamed:_0") and names & known
-            if len(cells) > 1 and ("state" in names or indexed):
-                candidates.append((separator == " ", -len(names & known), index, separator))
+        for index, (_, cells) in enumerate(split_rows(top, separator)):
+            names = [heading(cell) for cell in cells]
+            known = sum(map(is_known, {*names} - {"", "state"}))
+            is_placed = "row" in names or {"x", "y"} <= {*names}
+            # Only a word can be a heading here, as a row of a map could be ",v,<".
+            is_indexed = not names[0] and any(len(n) > 1 and is_known(n) for n in names)
+            if len(cells) > 1 and ("state" in names or (known and is_placed) or is_indexed):
+                candidates.append((-known, separator == " ", index, separator))
     if not candidates:
         return None
-    *_, index, separator = min(candidates)
+    unknown, _, index, separator = min(candidates)
     (_, titles), *body = islice(split_rows(text, separator), index, None)
-    rows = []
+    if separator == " " and not unknown and any(len(cells) != len(titles) for _, cells in body):
+        return None  # a sentence with the word "state" in it
+    titles, rows = [titles[0].removeprefix("# "), *titles[1:]], []
     for line, cells in body:
         line += first_line - 1
         if any(cells[len(titles) :]):
@@ -157,13 +165,23 @@ def find_sheet(text: str, known: Iterable[str], first_line: int = 1) -> Sheet | 
                 f"line {line}: {len(cells)} cells under {len(titles)} headings; "
                 f"put quotes around any cell that holds {separator!r}"
             )
+        if separator == " " and 1 < len(cells) < len(titles):
+            raise InputError(
+                f"line {line}: {len(cells)} cells under {len(titles)} headings; "
+                "with only spaces between the cells, none can be left empty"
+            )
         if cells != titles:
             rows.append((line, cells + [""] * (len(titles) - len(cells))))
+    while not titles[0] and not any(cells[0] for _, cells in rows) and len(titles) > 1:
+        titles, rows = titles[1:], [(line, cells[1:]) for line, cells in rows]  # a margin
     sheet = Sheet(titles, rows, separator)
     if not rows:
         raise InputError("there are no rows under the header")
-    for name in known & set(sheet.columns) | {"state"}:
-        same = {title for title in titles if heading(title) == name}
-        if sheet.columns.count(name) > 1 and (len(same) == 1 or not name.startswith(("q_", "p_"))):
+    for title, name in zip(titles, sheet.columns, strict=True):
+        # Two actions may differ only in letter case.
+        repeats = (
+            titles.count(title) if name.startswith(("q_", "p_")) else sheet.columns.count(name)
+        )
+        if repeats > 1 and name and (name == "state" or is_known(name)):
             raise InputError(f"the header has {name!r} twice")
     return sheet
