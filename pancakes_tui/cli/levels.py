@@ -9,13 +9,13 @@ from pancakes_tui.cli import data, options
 from pancakes_tui.cli.printing import aligned, say
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.game.catalogue import catalogue
+from pancakes_tui.world.exporting import as_rows
 from pancakes_tui.world.files import write_atomically
 from pancakes_tui.world.generating import KINDS, generate
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import own_folder
 from pancakes_tui.world.saving import level_text, table_text
 from pancakes_tui.world.sheet import csv_text
-from pancakes_tui.world.table import as_rows
 
 output_option = click.option(
     "-o", "--output", metavar="FILE", callback=options.output_path, help="Write to a file."

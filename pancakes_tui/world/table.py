@@ -1,54 +1,56 @@
-"""A level that is a table of transitions with named states and actions, and any MDP as one."""
+"""A level that is a table of transitions with named states and actions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
+from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.building import from_outcomes, starting_from
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.world.files import inside
 from pancakes_tui.world.level import Level, check_text
-from pancakes_tui.world.sheet import Sheet, find_sheet, protect, unprotect
+from pancakes_tui.world.numerals import TRUTH, parse_truth
+from pancakes_tui.world.sheet import Sheet, find_sheet, no_header, unprotect
+from pancakes_tui.world.typos import near_misses
 
-COLUMNS = ("state", "action", "next", "probability", "reward", "reward_sd")
+COLUMNS = ("state", "action", "next", "probability", "reward", "reward_sd", "done")
 # A CSV has no keys, so these columns can hold them.
 KEY_COLUMNS = ("gamma", "horizon", "start")
-SYNONYMS = {
-    **{"next_state": "next", "prob": "probability", "discount": "gamma"},
-    **{"a": "action", "s'": "next", "p": "probability", "r": "reward"},
-}
-DATA = re.compile(r"[-+−]?[\d.,/%]+(e[-+]?\d+)?|true|false|", re.IGNORECASE)
+OUTCOME_SYNONYMS = {"a": "action", "r": "reward"} | dict.fromkeys(
+    ["next_state", "nextstate", "new_state", "s'", "s′", "s_next", "next_obs"], "next"
+)
+SYNONYMS = OUTCOME_SYNONYMS | {"p": "probability", "prob": "probability"}
+SYNONYMS |= {"discount": "gamma", "terminated": "done"}
+NEEDED = "a table needs state, next and probability, and usually action and reward"
+DATA = re.compile(r"[-+−]?[\d.,/% ]+(e[-+]?\d+)?|true|false|", re.IGNORECASE)
 ONLY_ACTION = "step"
 
 
+def find_table(text: str, first_line: int = 1) -> Sheet | None:
+    return find_sheet(text, {*COLUMNS, *KEY_COLUMNS, *SYNONYMS}.__contains__, first_line)
+
+
 def read_sheet(text: str, first_line: int = 1) -> Sheet:
-    known = (*COLUMNS, *KEY_COLUMNS)
-    sheet = find_sheet(text, [*known, *SYNONYMS], first_line)
-    if sheet is None:
-        raise InputError("no header; the columns are state, action, next, probability, reward")
-    titles = [SYNONYMS.get(name, name) for name in sheet.columns]
-    for index, name in enumerate(titles):
-        # A column of notes is harmless, but numbers or actions under the wrong name would be lost.
-        cells, is_index = set(sheet.cells(index)), index == 0 and name in ("", "unnamed:_0")
+    if (written := find_table(text, first_line)) is None:
+        raise InputError(no_header(text, NEEDED))
+    sheet, known = written.renamed(SYNONYMS), (*COLUMNS, *KEY_COLUMNS)
+    unused = [name for name in known if name not in sheet.columns]
+    for index, name in enumerate(sheet.columns):
+        cells, is_index = set(sheet.cells(index)), index == 0 and not name
         if name not in known and any(cells) and not is_index:
-            message = unknown(
-                "column", sheet.titles[index], [key for key in known if key not in titles]
-            )
-            if all(map(DATA.fullmatch, cells)) or "did you mean 'action'" in message:
-                raise InputError(message)
-    for name in ("next", "probability"):
-        if name not in titles:
-            raise InputError(f"the header has no column {name!r}")
-    for name in known:
-        if titles.count(name) > 1:
-            raise InputError(f"the header has {name!r} twice")
-    return Sheet(titles, sheet.rows, sheet.separator)
+            message = unknown("column", written.titles[index], unused)
+            # A column of notes is harmless, but data under the wrong name would be lost.
+            if all(map(DATA.fullmatch, cells)) or re.search("mean '(action|done)'", message):
+                raise InputError(message if "did you mean" in message else f"{message}; {NEEDED}")
+    if {"state", "next", "probability"} & set(unused):
+        raise InputError(no_header(text, NEEDED))
+    return sheet
 
 
 def keys_in(sheet: Sheet) -> dict[str, Any]:
@@ -60,63 +62,35 @@ def keys_in(sheet: Sheet) -> dict[str, Any]:
             raise InputError(f"the column {key} holds more than one value")
         for value in values:
             keys[key] = int(value) if value.is_integer() else value
-
-    def weight(cell: str) -> float:
-        words = {"": 0.0, "no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0, "x": 1.0}
-        return words[cell.casefold()] if cell.casefold() in words else sheet.number(cell)
-
-    marks = list(zip(sheet.read("state", _name), sheet.read("start", weight), strict=True))
-    if len({mark for _, mark in marks if mark}) > 1:
-        raise InputError("the column start marks states with 1; all starts are equally likely")
-    starts = [name for name, mark in marks if mark]
-    return keys | ({"start": starts} if starts else {})
+    return keys
 
 
 def _name(cell: str) -> str:
     check_text("the name", cell)
-    name = normalize("NFC", " ".join(unprotect(cell).split()))
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", name)  # pandas turns 3 into 3.0
+    return normalize("NFC", " ".join(unprotect(cell).split()))
 
 
-def _near_forms(name: str) -> set[str]:
-    """Two names are one slip of the finger apart when they have such a form in common."""
-    return (
-        {name, *(name[:i] + name[i + 1 :] for i in range(len(name)))}
-        if 2 < len(name) < 99
-        else set()
-    )
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"(?<![\d.])0+(?=\d)", "", normalize("NFKC", name).casefold())
-
-
-def near_misses(suspects: Iterable[str], states: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each suspect that looks like a typo for a state. Names that differ by a number do not."""
-    folded = {_folded(name): name for name in states}
-    shapes = {re.sub(r"-?\d+", "#", key): name for key, name in folded.items()}
-    forms = {form: name for shape, name in shapes.items() for form in _near_forms(shape)}
-    for suspect in suspects:
-        shape = re.sub(r"-?\d+", "#", _folded(suspect))
-        if _folded(suspect) in folded:
-            yield suspect, folded[_folded(suspect)]
-        elif shape not in shapes and (shared := _near_forms(shape) & forms.keys()):
-            yield suspect, forms[min(shared)]
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    """In order of appearance, or by their own numbers if all are whole numbers."""
+    distinct = list(dict.fromkeys(filter(None, names)))
+    if all(re.fullmatch(r"-?\d{1,18}", name) for name in distinct):
+        distinct.sort(key=int)
+    return {name: number for number, name in enumerate(distinct)}
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableLevel(Level):
-    transitions: Sheet = field(repr=False)
-    start: tuple[str, ...] = ()  # empty for the first state
+class NamedLevel(Level):
+    """A level whose states go by the names that its MDP gives them."""
 
-    @cached_property
+    start: tuple[str, ...] = ()  # empty for the level's own
+
+    @property
     def _numbers(self) -> dict[str, int]:
-        names = [*self.transitions.read("state", _name), *self.transitions.read("next", _name)]
-        return {name: number for number, name in enumerate(dict.fromkeys(filter(None, names)))}
+        raise NotImplementedError
 
     def find_state(self, word: str) -> int:
         name = _name(word)
-        for candidate in (word, name):
+        for candidate in (word, name, re.sub(r"^(-?\d+)\.0+$", r"\1", name)):
             if candidate in self._numbers:
                 return self._numbers[candidate]
         alike = [n for other, n in self._numbers.items() if other.casefold() == name.casefold()]
@@ -130,6 +104,36 @@ class TableLevel(Level):
                 raise InputError(f"{key} applies to grids, and this level is a table")
         return {} if start is None else {"start": (str(start),)}
 
+    def _starting(self, mdp: MDP, usual: Floats) -> MDP:
+        """`usual` weighs the states when `start` names none."""
+        with inside("start"):
+            starts = list({self.find_state(name) for name in self.start})
+            weights = np.bincount(starts, minlength=mdp.n_states) if starts else usual
+            return starting_from(mdp, weights / weights.sum())
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableLevel(NamedLevel):
+    transitions: Sheet = field(repr=False)
+
+    def _cell_name(self, cell: str) -> str:
+        """pandas turns 3 into 3.0, and NumPy into 3.000e+00."""
+        name = _name(cell)
+        if re.fullmatch(r"-?\d{1,18}\.(0+|\d+e\+\d)|-?\d\.\d+e\+0\d", name):
+            number = self.transitions.number(name)
+            return str(int(number)) if number.is_integer() else name
+        return name
+
+    def _filled_name(self, cell: str) -> str:
+        if not cell:
+            raise InputError("the cell is empty")
+        return self._cell_name(cell)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        read = self.transitions.read
+        return _numbered([*read("state", self._cell_name), *read("next", self._cell_name)])
+
     def _build(self) -> MDP:
         whole, numbers = self.transitions, self._numbers
         # A row that holds only a state declares it terminal.
@@ -139,91 +143,65 @@ class TableLevel(Level):
         if not rows:
             raise InputError("there are no transitions")
 
-        def filled(cell: str) -> str:
-            if not cell:
-                raise InputError("the cell is empty")
-            return _name(cell)
+        def column(name: str, blank: str) -> Floats:
+            return np.array(sheet.read(name, lambda cell: sheet.number(cell or blank)))
 
-        def column(name: str, blank: float | None) -> Any:
-            def parse(cell: str) -> float:
-                return blank if not cell and blank is not None else sheet.number(filled(cell))
-
-            return np.array(sheet.read(name, parse))
-
-        states, nexts = sheet.read("state", filled), sheet.read("next", filled)
-        taken = sheet.read(
-            "action", filled if any(sheet.cells("action")) else lambda _: ONLY_ACTION
-        )
-        declared = set(whole.read("state", _name))
-        for typo, meant in near_misses((n for n in numbers if n not in declared), set(states)):
-            raise InputError(
-                f"line {sheet.line(nexts.index(typo))}, next: {typo!r} has no rows, so it would be "
-                f"terminal; did you mean {meant!r}? If not, add a row that holds only {typo!r}"
-            )
-        entered = {*nexts, *self.start}
-        for typo, meant in near_misses(sorted(set(states) - entered), entered & declared):
-            raise InputError(
-                f"line {sheet.line(states.index(typo))}, state: nothing leads to {typo!r}; "
-                f"did you mean {meant!r}? If not, make it a start"
-            )
-        actions = {name: number for number, name in enumerate(dict.fromkeys(taken))}
+        states, nexts = (sheet.read(name, self._filled_name) for name in ("state", "next"))
+        has_actions = any(sheet.cells("action"))
+        taken = sheet.read("action", self._filled_name if has_actions else lambda _: ONLY_ACTION)
+        done, weights = sheet.read("done", parse_truth), self._start_weights(states[0])
+        self._refuse_typos(sheet, states, nexts, done, weights)
+        actions = _numbered(taken)
         mdp = from_outcomes(
             len(numbers),
             list(actions),
             state=np.array([numbers[name] for name in states]),
             action=np.array([actions[name] for name in taken]),
             next_state=np.array([numbers[name] for name in nexts]),
-            probability=column("probability", None),
-            reward=column("reward", 0.0),
-            reward_sd=column("reward_sd", 0.0),
+            probability=column("probability", ""),
+            reward=column("reward", "0"),
+            reward_sd=column("reward_sd", "0"),
+            ends=np.array(done),
             gamma=self.gamma,
             horizon=self.horizon,
             state_names=list(numbers),
         )
-        with inside("start"):
-            starts = list({self.find_state(name) for name in self.start or states[:1]})
-            return starting_from(mdp, np.bincount(starts, minlength=len(numbers)) / len(starts))
+        return self._starting(mdp, np.array([weights.get(name, 0.0) for name in numbers]))
 
+    def _start_weights(self, first: str) -> dict[str, float]:
+        """From the column `start`. Without one, episodes begin in the first state listed."""
+        sheet, weights = self.transitions, dict[str, float]()
 
-def as_rows(mdp: MDP) -> tuple[list[str], Iterator[list[Any]]]:
-    """The header and rows of a table level with the same values. States keep their names."""
-    names = [mdp.name(state) for state in range(mdp.n_states)]
-    acting = np.flatnonzero(mdp.has_actions).tolist()
-    starts = mdp.table.starts.tolist()
-    keys = {
-        "gamma": mdp.gamma if mdp.gamma != 1 else None,
-        "horizon": mdp.horizon,
-        "start": "" if starts == acting[:1] else 1,
-    }
-    keys = {key: value for key, value in keys.items() if value}
-    header = [*COLUMNS[: 6 if len(mdp.reward_sd) else 5], *keys]
-    terminals = [names[state] for state in np.flatnonzero(mdp.exists & ~mdp.has_actions)]
-    needed = {typo for typo, _ in near_misses(terminals, (names[state] for state in acting))}
-    entered = {names[state] for state in np.unique(mdp.next_state[mdp.ends])}
+        def weight(cell: str) -> float:
+            number = TRUTH[cell.casefold()] if cell.casefold() in TRUTH else sheet.number(cell)
+            if not 0 <= number < np.inf:
+                raise InputError(f"{cell!r} is not a weight from 0")
+            return float(number)
 
-    labels, verbs = [*map(protect, names)], [*map(protect, mdp.actions)]
-    has_actions, n_figures = mdp.has_actions.tolist(), len(header) - len(keys) - 3
+        names, marks = sheet.read("state", self._cell_name), sheet.read("start", weight)
+        for row in np.flatnonzero(marks).tolist():
+            if weights.setdefault(names[row], marks[row]) != marks[row]:
+                raise InputError(f"line {sheet.line(row)}, start: {names[row]!r} has two weights")
+        return weights or {first: 1.0}
 
-    @cache
-    def figures(*numbers: float) -> list[str]:
-        return [repr(number + 0.0).removesuffix(".0") for number in numbers[:n_figures]]
-
-    def rows() -> Iterator[list[Any]]:
-        pending, blanks = dict(keys), [""] * len(keys)
-        for state in acting:
-            if mdp.start[state] and "start" in keys:
-                pending["start"] = 1
-            elif state == acting[0]:
-                pending.pop("start", None)
-            for action in np.flatnonzero(mdp.offered[state]).tolist():
-                for chance, reached, reward, spread, ends in mdp.outcomes(state, action):
-                    # A grid's `stop` ends the episode without going anywhere.
-                    is_gone = ends and not mdp.state_names and has_actions[reached]
-                    words = labels[state], verbs[action], "end" if is_gone else labels[reached]
-                    extras = [pending.pop(key, "") for key in keys] if pending else blanks
-                    yield [*words, *figures(chance, reward, spread), *extras]
-        for name in terminals:
-            if name in needed or (mdp.state_names and name not in entered):
-                yield [protect(name), *[""] * (len(header) - 1)]
-
-    return header, rows()
+    def _refuse_typos(
+        self,
+        sheet: Sheet,
+        states: list[str],
+        nexts: list[str],
+        done: list[bool],
+        starts: Iterable[str],
+    ) -> None:
+        declared = set(self.transitions.read("state", self._cell_name))
+        unsaid = dict.fromkeys(n for n, d in zip(nexts, done, strict=True) if not d)
+        for typo, meant in near_misses((n for n in unsaid if n not in declared), set(states)):
+            raise InputError(
+                f"line {sheet.line(nexts.index(typo))}, next: {typo!r} has no rows, so it would be "
+                f"terminal; did you mean {meant!r}? If not, add a row that holds only {typo!r}"
+            )
+        entered = {*nexts, *self.start, *starts}
+        for typo, meant in near_misses(sorted(set(states) - entered), entered & declared):
+            raise InputError(
+                f"line {sheet.line(states.index(typo))}, state: nothing leads to {typo!r}; "
+                f"did you mean {meant!r}? If not, make it a start"
+            )

@@ -109,3 +109,38 @@ def test_names_that_look_like_formulas_stay_text(run, write):
     assert (model.state_names, model.actions) == (("=1+1", "'+x", "-2"), ("@go", "-b"))
     write("q.csv", run("solve odd.csv --csv").out)
     assert run("check odd.csv q.csv").status == 0
+
+
+def table(write, rows, header="state,action,next,probability,reward"):
+    return load_level(write("t.csv", header + "\n" + rows.replace(" ", "\n")), gamma=0.5).mdp()
+
+
+@pytest.mark.parametrize(
+    "names", ["roomA roomB roomC", "room_a room_b room_c", "HHT HTT HHH", "rooma roomb roomc"]
+)
+def test_names_in_a_series_are_no_typos(write, names):
+    first, second, last = names.split()
+    assert solve(table(write, f"{first},go,{second},1,1 {second},go,{last},1,2")).start_value == 2
+
+
+def test_numbered_states_and_actions_are_in_the_order_of_their_numbers(write):
+    model = table(write, "10,1,2,1,0 10,0,-1.0,1,0 2.0,0,1.000e+01,1,4")
+    assert (model.state_names, model.actions) == (("-1", "2", "10"), ("0", "1"))
+    assert model.start.tolist() == [0, 0, 1]
+
+
+def test_done_and_weighted_starts_survive_an_export(run, write):
+    header = "state,action,next,probability,reward,terminated,start"
+    model = table(write, "a,go,b,1,8,False,1 b,go,a,1,4,TRUE,3", header)
+    again = load_level(write("again.csv", run("export t.csv --gamma 0.5").out)).mdp()
+    for one in (model, again):
+        assert solve(one).start_value == (8 + 0.5 * 4) / 4 + 4 * 3 / 4
+
+
+@pytest.mark.parametrize("name", ["Taxi-v4", "CliffWalking-v1", "FrozenLake-v1"])
+def test_an_environment_keeps_its_numbers_through_an_export(run, write, name):
+    write("out.csv", run(f"export gym:{name}").out)
+    theirs, ours = (run("solve --gamma 0.9 --json", x).json for x in (f"gym:{name}", "out.csv"))
+    assert ours["state_names"] == [str(state) for state in range(theirs["states"])]
+    assert_allclose(ours["q"], theirs["q"])
+    assert ours["start_value"] == pytest.approx(theirs["start_value"])
