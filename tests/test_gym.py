@@ -1,10 +1,14 @@
 from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import RecordEpisodeStatistics, TransformAction, TransformReward
 
-from pancakes_tui import MDP, solve, train
+from pancakes_tui import MDP, PancakesError, solve, train
 from pancakes_tui.world.loading import shipped_levels
 
 
@@ -81,3 +85,65 @@ def test_their_tables_come_in(name, value):
         assert solve(model, method).start_value == pytest.approx(value)
     if name != "FrozenLake-v1":
         assert train(model, steps=1_000_000, alpha=1).greedy_value == pytest.approx(value)
+
+
+def test_a_bare_table_and_one_that_counts_from_one():
+    lake = MDP.from_gymnasium(gymnasium.make("FrozenLake-v1").unwrapped.P, 1)
+    assert solve(lake).v[0] == pytest.approx(14 / 17)
+    table = {1: {1: [(1.0, 2, 3, False)], 2: [(1.0, 1, 0, True)]}, 2: {1: [(1.0, 1, 4, True)]}}
+    model = MDP.from_gymnasium(SimpleNamespace(P=table), 0.5)
+    assert (model.state_names, solve(model).v.tolist()) == (("1", "2"), [5, 4])
+
+
+class Generous(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, *rest = super().step(action)
+        return state, 10 * reward, *rest
+
+
+@pytest.mark.parametrize(
+    ("env", "options", "message"),
+    [
+        (lambda: gymnasium.make("Taxi-v4", fickle_passenger=True), {}, "steps are not those"),
+        (lambda: TransformReward(gymnasium.make("FrozenLake8x8-v1"), lambda r: 2 * r), {}, "steps"),
+        (lambda: TransformAction(gymnasium.make("Taxi-v4"), lambda a: 5 - a, None), {}, "steps"),
+        (lambda: Generous(map_name="8x8"), {}, "steps are not those"),
+        (lambda: gymnasium.make("Taxi-v4"), {"actions": "ab"}, "6 actions but 2 names"),
+        (lambda: gymnasium.make("CartPole-v1"), {}, "no transition table"),
+        (lambda: {0: {0: [(1.0, 0)]}}, {}, "must list"),
+        (lambda: {0: {0: [(1.0, 7, 0, True)]}}, {}, "state 7"),
+    ],
+)
+def test_an_environment_that_is_not_its_table_is_refused(env, options, message):
+    with pytest.raises(PancakesError, match=message) as caught:
+        MDP.from_gymnasium(env(), 0.9, **options)
+    assert len(str(caught.value)) < 300
+
+
+def test_wrappers_that_leave_the_steps_alone_are_welcome():
+    env = RecordEpisodeStatistics(gymnasium.make("CliffWalking-v1"))
+    env.reset(), env.step(0)
+    assert solve(MDP.from_gymnasium(env, 1)).start_value == -13
+    assert env.unwrapped.s == 24
+    assert solve(MDP.from_gymnasium(make("ten-armed-bandit"), 1)).start_value == 1.4
+
+
+def test_the_name_of_an_environment_never_imports_a_module(run, write, monkeypatch):
+    monkeypatch.syspath_prepend(write("planted.py", "open('ran', 'w')").parent)
+    ran = run("solve gym:planted:Taxi-v4")
+    assert (ran.status, "did you mean 'Taxi-v4'" in ran.err) == (2, True)
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("origin", ["bottom-left", "top-left"])
+def test_desc_is_in_the_order_of_the_states(origin):
+    env = make("cliff", origin=origin)
+    assert env.unwrapped.desc.flat[env.reset()[0]] == b"S"
+
+
+@pytest.mark.parametrize(
+    ("options", "limit"), [({}, 200), ({"max_episode_steps": 7}, 7), ({"horizon": 5}, None)]
+)
+def test_a_vector_environment_knows_its_time_limit(options, limit):
+    envs = gymnasium.make_vec("pancakes_tui.gym:Pancakes-v0", 2, level="frozen-lake-8x8", **options)
+    assert envs.spec.max_episode_steps == envs.envs[0].spec.max_episode_steps == limit

@@ -13,10 +13,10 @@ import click
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.progress import listening
 from pancakes_tui.world.files import inside
+from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise")
 COUNT = click.IntRange(min=0)
 POSITIVE = click.IntRange(min=1)
 
@@ -36,6 +36,11 @@ override_options = together(
     click.option("--step-reward", type=float, help="Use this reward for a plain step."),
     click.option("--start", metavar="STATE", help="Start here."),
     click.option("--noise", type=float, help="Slip N/2 to the left and N/2 to the right."),
+    click.option(
+        "--origin",
+        type=click.Choice(ORIGINS, case_sensitive=False),
+        help="Number a grid's cells from this corner.",
+    ),
 )
 seed_option = click.option(
     "--seed", type=COUNT, default=0, help="The same seed gives the same result."

@@ -14,7 +14,8 @@ from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.session import Session
 from pancakes_tui.world.files import inside
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.loading import CAMPAIGN, find_level, shipped_levels
+from pancakes_tui.world.gym_level import PREFIX
+from pancakes_tui.world.loading import CAMPAIGN, shipped_levels
 
 screen_options = options.together(
     click.argument("level", required=False),
@@ -38,13 +39,14 @@ def edit_command(file: str, plain: bool) -> int:
     """Open the editor on a new or existing level."""
     path = Path(file)
     with inside(file):
-        is_new = not path.exists() and file.lower() not in shipped_levels()
+        is_named = file.lower() in shipped_levels() or file.lower().startswith(PREFIX)
+        is_new = not (is_named or path.exists())
     if is_new and path.suffix.lower() not in ("", ".toml", ".txt"):
         raise InputError(f"{file}: the name of a new level must end in .toml")
     if is_new and not path.suffix:
         path = path.with_suffix(".toml")
         file, is_new = str(path), not path.exists()
-    document = Document.blank(path) if is_new else Document.open(find_level(file))
+    document = Document.blank(path) if is_new else Document.open(file)
     if not isinstance(document.level, GridLevel):
         raise InputError(
             f"{file}: the editor paints grids only; a table reloads when its file changes"
@@ -55,11 +57,9 @@ def edit_command(file: str, plain: bool) -> int:
 def open_session(level: str | None, overrides: dict[str, Any], seed: int | None) -> Session:
     if level is None:
         shipped = shipped_levels()
-        path = shipped.get(Progress().saved.level, shipped[CAMPAIGN[0]])
-    else:
-        path = find_level(level)
-    document = Document.open(path)
-    with inside(document.shipped_name or path):
+        level = str(shipped.get(Progress().saved.level, shipped[CAMPAIGN[0]]))
+    document = Document.open(level)
+    with inside(document.shipped_name or document.path or level):
         session = Session(document, overrides, seed)
         session.level.mdp()
     return session

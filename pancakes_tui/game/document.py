@@ -9,7 +9,7 @@ from pancakes_tui.game.history import History
 from pancakes_tui.world.files import inside, printable, read_text, write_atomically
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.loading import MAX_MEBIBYTES, own_folder, read_level, shipped_folder
+from pancakes_tui.world.loading import MAX_MEBIBYTES, open_level, own_folder, shipped_folder
 
 BLANK_MAP = ("......P", ".......", ".......", ".......", "S......")
 
@@ -25,9 +25,8 @@ class Document:
         self._saved, self._stamp = level, self._file_stamp()
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        level, text = read_level(path)
-        return cls(level, path, text)
+    def open(cls, source: str | Path) -> Self:
+        return cls(*open_level(source))
 
     @classmethod
     def blank(cls, path: Path | None = None) -> Self:

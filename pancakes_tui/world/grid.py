@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from pancakes_tui.engine.errors import MAX_ENTRIES, MAX_STATES, InputError, chec
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.files import inside
-from pancakes_tui.world.level import Level, check_range, check_reward
+from pancakes_tui.world.level import ORIGINS, OVERRIDES, Level, check_range, check_reward
 from pancakes_tui.world.tiles import BUILT_IN, Slip, Tile
 
 
@@ -136,17 +136,39 @@ class GridLevel(Level):
         step_reward: float | None = None,
         start: str | int | None = None,
         noise: float | None = None,
+        origin: str | None = None,
         **unexpected: Any,
     ) -> dict[str, Any]:
         for key in unexpected:
-            raise InputError(
-                unknown("override", key, ["gamma", "horizon", "step_reward", "start", "noise"])
-            )
+            raise InputError(unknown("override", key, OVERRIDES))
+        if origin not in (None, *ORIGINS):
+            raise InputError(unknown("origin", str(origin), ORIGINS))
         check_range("noise", noise, 0, 1)
+        changes = {} if origin in (None, self.origin) else self._from_other_origin()
+        if start is not None:
+            changes["start_state"] = self.find_state(str(start))
+        slip = None if noise is None else Slip(left=noise / 2, right=noise / 2)
+        return changes | {"step_reward": step_reward, "slip": slip}
+
+    @property
+    def other_origin(self) -> Any:
+        return ORIGINS[1 - ORIGINS.index(self.origin)]
+
+    def _from_other_origin(self) -> dict[str, Any]:
+        """The keys that give the same world with its other numbering."""
+        other = replace(self, origin=self.other_origin)
+
+        def renumbered(state: int) -> int:
+            bits = enumerate(self.once_cells) if state >= self.n_cells else ()
+            taken = [renumbered(cell) for bit, cell in bits if state // self.n_cells >> bit & 1]
+            memory = sum(1 << other.once_cells.index(cell) for cell in taken)
+            return memory * self.n_cells + other.cell_at(*self.row_column(state))
+
+        self.check()
         return {
-            "step_reward": step_reward,
-            "start_state": None if start is None else self.find_state(str(start)),
-            "slip": None if noise is None else Slip(left=noise / 2, right=noise / 2),
+            "origin": other.origin,
+            "fences": tuple((renumbered(a), renumbered(b)) for a, b in self.fences),
+            "start_state": None if self.start_state is None else renumbered(self.start_state),
         }
 
     def check(self) -> None:

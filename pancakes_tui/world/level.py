@@ -9,6 +9,9 @@ from pancakes_tui.engine.errors import MAX_REWARD, InputError
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.world.files import CONTROL
 
+OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise", "origin")
+ORIGINS = ("bottom-left", "top-left")
+
 
 def check_range(key: str, value: float | None, low: float, high: float) -> None:
     if value is not None and not low <= value <= high:
@@ -78,7 +81,7 @@ class Level(ABC):
     def overridden(
         self, *, gamma: float | None = None, horizon: int | None = None, **more: Any
     ) -> Self:
-        """With another `gamma`, `horizon`, `step_reward`, `start` or `noise`; None keeps it."""
+        """With other values for any of the `OVERRIDES`; None keeps the level's own."""
         given = {"gamma": gamma, "horizon": horizon} | self._own_overrides(**more)
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         level = replace(self, **changes) if changes else self

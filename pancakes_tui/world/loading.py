@@ -2,15 +2,16 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.world.files import data_folder, inside, read_text
+from pancakes_tui.world.gym_level import PREFIX, gym_level
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.parsing import parse_level
+from pancakes_tui.world.parsing import TABLE_SUFFIXES, parse_level
 
 MAX_MEBIBYTES = 16
-SUFFIXES = (".toml", ".txt", ".csv", ".tsv")
+SUFFIXES = (".toml", ".txt", *TABLE_SUFFIXES)
 CAMPAIGN = (
     "pancakes",
     "many-ways",
@@ -76,14 +77,32 @@ def read_level(path: Path) -> tuple[Level, str]:
         return parse_level(text, path.stem, path.suffix.lower()), text
 
 
-def load_level(source: str | PathLike[str], **overrides: Any) -> Level:
-    """A shipped level by name, or a level file.
+class Opened(NamedTuple):
+    level: Level  # not yet checked against the rules
+    path: Path | None = None
+    text: str | None = None
 
-    Overrides: `gamma`, `horizon`, `step_reward`, `start` and `noise`.
-    """
-    path = find_level(source)
-    level, _ = read_level(path)
-    with inside(source if path.parent == shipped_folder() else path):
-        level = level.overridden(**overrides)
+
+def open_level(source: str | PathLike[str]) -> Opened:
+    if str(source).lower().startswith(PREFIX):
+        with inside(source):
+            return Opened(gym_level(str(source)[len(PREFIX) :]))
+    level, text = read_level(path := find_level(source))
+    return Opened(level, path, text)
+
+
+def ready(opened: Opened, source: object, **overrides: Any) -> Level:
+    """With its overrides, and checked."""
+    path = opened.path
+    with inside(path if path and path.parent != shipped_folder() else source):
+        level = opened.level.overridden(**overrides)
         level.mdp()
     return level
+
+
+def load_level(source: str | PathLike[str], **overrides: Any) -> Level:
+    """A shipped level by name, a level file, or `gym:` and the ID of an environment.
+
+    Overrides: `gamma`, `horizon`, `step_reward`, `start`, `noise` and `origin`.
+    """
+    return ready(open_level(source), source, **overrides)

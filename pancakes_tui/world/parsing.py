@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
+from textwrap import dedent
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,12 +12,25 @@ import tomli  # the standard library's parser, compiled: three times as fast on 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, unknown
 from pancakes_tui.world.files import inside, printable
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import Level, check_text
+from pancakes_tui.world.level import ORIGINS, Level, check_text
 from pancakes_tui.world.table import TableLevel, keys_in, read_sheet
 from pancakes_tui.world.tiles import BUILT_IN, EMOJI, Slip, Tile
 
 FORMAT = 1
 T = TypeVar("T")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+# A map in Gymnasium's letters is a FrozenLake, with these keys unless it gives its own.
+LAKE = {
+    "origin": "top-left",
+    "actions": ["west", "south", "east", "north"],
+    "step_reward": 0,
+    "slip": {"left": 1 / 3, "right": 1 / 3},
+    "tiles": {
+        "F": {"name": "ice"},
+        "H": {"name": "hole", "glyph": "🌊", "terminal": True},
+        "G": {"name": "goal", "glyph": "🥞", "reward": 1, "terminal": True},
+    },
+}
 
 # Variation selectors and zero-width spaces come along when emoji are pasted.
 INVISIBLE = re.compile("[\ufe00-\ufe0f\u200b\u2060\ufeff]")
@@ -31,17 +45,17 @@ TYPE_WORDS = {
 CHOICES = {
     "blocked": ("bump", "forbid"),
     "tiles_act": ("on-entry", "on-exit"),
-    "origin": ("bottom-left", "top-left"),
+    "origin": ORIGINS,
 }
 
 
 def parse_level(text: str, name: str = "", suffix: str = ".toml") -> Level:
     """The level, well-formed but not yet checked against the rules."""
     name = printable(name)
+    if suffix in TABLE_SUFFIXES or (suffix == ".txt" and _is_table(text)):
+        return _table_from({"name": name, "transitions": text}, 1)
     if suffix == ".txt":
         return grid_from({"name": name, "map": text})
-    if suffix in (".csv", ".tsv"):
-        return _table_from({"name": name, "transitions": text}, 1)
     try:
         document = {"name": name} | _lowered(tomli.loads(text))
     except (ValueError, RecursionError) as error:
@@ -56,6 +70,11 @@ def parse_level(text: str, name: str = "", suffix: str = ".toml") -> Level:
     if "map" in document:
         raise InputError("a level has a map or transitions, not both")
     return _table_from(document, _line_of(text, document["transitions"]))
+
+
+def _is_table(text: str) -> bool:
+    """A map never has a row of words, even when they are the wrong ones."""
+    return bool(re.search(r"(?i)\b(state|probability|reward)\b", text[:5000]))
 
 
 def _line_of(text: str, value: Any) -> int:
@@ -111,7 +130,9 @@ def grid_from(document: Mapping[str, Any], text: str = "") -> GridLevel:
     _check_keys(document, ["format", *hint])
     if not isinstance(document.get("map"), str):
         raise InputError('map: a level needs its map, as text between """ and """')
-    keys = dict(document)
+    letters = set("".join(document["map"].split()).upper())
+    is_lake = "tiles" not in document and "G" in letters and letters <= set("SFHG")
+    keys = {**LAKE, **document} if is_lake else dict(document)
     for key, choices in CHOICES.items():
         if isinstance(keys.get(key), str):
             keys[key] = keys[key].lower().replace("_", "-")
@@ -157,11 +178,16 @@ def _rows(text: str, tiles: Mapping[str, Tile], first_line: int) -> tuple[str, .
     }
     spelling = str.maketrans({alias: s for alias, s in aliases.items() if alias not in tiles})
     visible = text if text.isascii() else INVISIBLE.sub("", text)
-    lines = ("".join(line.split()).translate(spelling) for line in visible.split("\n"))
+    visible = visible.translate(spelling)
+    lines = ("".join(line.split()) for line in visible.split("\n"))
     rows = [(number, row) for number, row in enumerate(lines, first_line) if row]
     if not rows:
         raise InputError("map: it is empty")
     check_limit("map: states", sum(len(row) for _, row in rows), MAX_STATES)
+    if _has_spaces_for_floor(visible, tiles, text.isascii()):
+        raise InputError(
+            f"line {rows[0][0]}, map: spaces are not floor; write . for each such cell"
+        )
     stranger, width = re.compile(f"[^{re.escape(''.join(tiles))}]"), len(rows[0][1])
     for index, (number, row) in enumerate(rows, 1):
         if (found := stranger.search(row)) or len(row) != width:
@@ -170,3 +196,17 @@ def _rows(text: str, tiles: Mapping[str, Tile], first_line: int) -> tuple[str, .
                     raise InputError(f"{len(row)} cells, but the first row has {width}")
                 raise InputError(f"column {found.start() + 1}: {unknown('tile', found[0], tiles)}")
     return tuple(row for _, row in rows)
+
+
+def _has_spaces_for_floor(text: str, tiles: Mapping[str, Tile], is_narrow: bool) -> bool:
+    """Spaces only set cells apart. Uneven ones are suspect where nothing else could be the floor,
+    or where they would make an exact rectangle if they were cells.
+    """
+    lines = [line.rstrip() for line in dedent(text).split("\n") if line.strip()]
+    floors = [s for s, tile in tiles.items() if not (tile.wall or tile.terminal or tile.start)]
+    if not any(symbol in text for symbol in floors):
+        return any(" " in line and not re.fullmatch(r"\S( \S)*", line) for line in lines)
+    is_rectangle = is_narrow and len(set(map(len, lines))) == 1
+    if not (is_rectangle and any(" " in line and re.search(r"\S\S", line) for line in lines)):
+        return False
+    return len({re.sub(r"\S", ".", line) for line in lines}) > 1

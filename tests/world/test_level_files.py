@@ -72,7 +72,7 @@ def test_a_text_file_is_a_bare_map(write):
         ('map = "SDP"\n[tiles.D]\nneeds = "D"', "cannot name itself"),
         ('map = "SDP"\n[tiles.D]\nneeds = "k"\n[tiles.k]\nonce = true', "'k' is not on the map"),
         (f'map = "S{"k" * 70}"\n[tiles.k]\nonce = true', "limit of 2,097,152 states"),
-        (SP.encode("utf-16"), "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         pytest.param(b" " * (2**24 + 1), "limit of 16 MiB", id="huge"),
     ],
 )
@@ -133,3 +133,20 @@ def test_a_failed_write_leaves_the_old_file_whole(write, monkeypatch):
     with pytest.raises(PancakesError, match="no space left"):
         write_atomically(path, "new")
     assert (path.read_text(), list(Path().iterdir())) == (CLEAN, [Path("old.toml")])
+
+
+@pytest.mark.parametrize("rows", ["#S  #\n#  P#", "  P\nS  ", "S   P", "S. .P\n. ..."])
+def test_spaces_are_not_taken_for_nothing_where_they_look_like_floor(write, rows):
+    with pytest.raises(PancakesError, match="spaces are not floor"):
+        load_level(write("x.txt", rows))
+
+
+@pytest.mark.parametrize("rows", ["S. .P\n.. ..", "S  .  .  P\n.  .  .  .", "S . . P\n. .. ."])
+def test_spaces_may_set_cells_apart_in_any_way(write, rows):
+    assert load_level(write("x.txt", rows)).map == ("S..P", "....")
+
+
+def test_a_map_in_gymnasiums_letters_is_a_frozen_lake(write):
+    ours, shipped = load_level(write("x.txt", "SFFF\nFHFH\nFFFH\nHFFG")), load_level("frozen-lake")
+    assert (ours.mdp().matrix != shipped.mdp().matrix).nnz == 0
+    assert ours.mdp().r.tolist() == shipped.mdp().r.tolist()
