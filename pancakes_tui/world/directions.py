@@ -1,6 +1,7 @@
 """The moves on a grid, and the names that people give them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from pancakes_tui.engine.errors import InputError, unknown
 
@@ -21,6 +22,7 @@ ARROWS = dict(zip([*MOVES, STOP], "↑→↓←↗↘↙↖o×", strict=True))
 NICKNAMES = {
     **dict(zip(["up", "right", "down", "left"], MOVES, strict=False)),
     **dict(zip(["n", "e", "s", "w", "ne", "se", "sw", "nw"], MOVES, strict=False)),
+    **dict(zip("urdl", MOVES, strict=False)),
     **dict(zip("^>v<", MOVES, strict=False)),
     **{arrow: name for name, arrow in ARROWS.items()},
 }
@@ -48,11 +50,29 @@ def match_action(actions: Sequence[str], word: str) -> int | None:
     return folded.index(matches[0] or "") if matches else None
 
 
+def _position(word: str) -> int | None:
+    """NumPy may write 3 as 3. or 3.000e+00."""
+    is_number = re.fullmatch(r"[0-9]{1,9}(\.0*)?|[0-9]\.[0-9]+e\+0[0-9]", word)
+    return int(float(word)) if is_number and float(word).is_integer() else None
+
+
+def action_finder(actions: Sequence[str], words: Iterable[str]) -> Callable[[str], int]:
+    """Finds actions by name or by number. Where names are numbers, as stakes are, the numbers
+    among `words` are all taken as names, or if any is not one, all as positions.
+    """
+    numbers = {_position(word) for word in words} - {None}
+    are_names = all(str(number) in actions for number in numbers)
+
+    def find(word: str) -> int:
+        if (action := _position(word)) is None or are_names:
+            action = match_action(actions, word if action is None else str(action))
+        if action is None or action >= len(actions):
+            raise InputError(unknown("action", word, actions))
+        return action
+
+    return find
+
+
 def find_action(actions: Sequence[str], word: str) -> int:
     """As `match_action`, but it may also be the action's number, and it must exist."""
-    action = match_action(actions, word)
-    if action is None and (digits := word.removesuffix(".0")).isdecimal() and len(digits) < 10:
-        action = int(digits)
-    if action is None or action >= len(actions):
-        raise InputError(unknown("action", word, actions))
-    return action
+    return action_finder(actions, [word])(word)

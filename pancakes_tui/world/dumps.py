@@ -1,66 +1,101 @@
-"""Arrays as NumPy and pandas write them: with brackets, or with only positions for labels."""
+"""Arrays and dictionaries as Python, NumPy, pandas and JSON write them.
 
+They are read as nested lists and dictionaries of text. Nothing is ever evaluated or unpickled.
+"""
+
+import io
+import json
 import re
+from typing import Any
 
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.world.directions import match_action
-from pancakes_tui.world.sheet import Sheet, split_rows
+import numpy as np
 
+from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
 
-def _positions(count: int) -> list[str]:
-    return [str(position) for position in range(count)]
-
-
-def _rows(text: str) -> tuple[list[tuple[int, list[str]]], str]:
-    first = text.lstrip().partition("\n")[0]
-    separator = next((mark for mark in ";\t," if mark in first), " ")
-    spaced = re.sub(r"(?m)^ +| +$", "", text) if separator == " " else text
-    return list(split_rows(spaced, separator)) or [(1, [""])], separator
-
-
-def unlabelled(text: str, heights: set[int]) -> str:
-    """Takes off brackets, and any header and index that only count from 0.
-
-    A first row of 0, 1, 2, … could be data, so what is left must have one of these `heights`.
-    """
-    if text.lstrip().startswith(("[", "array(")):
-        text = re.sub(r"array\(|[\[\]()]|,(?=\s)", " ", text)
-    if text.count("\n") > 2 * max(heights) + 9 or not re.match(r'\s*("")?[,;\t]?0\b', text):
-        return text
-    ((_, header), *body), separator = _rows(text)
-    rows = [cells for _, cells in body]
-    is_indexed = [cells[0] for cells in rows] == _positions(len(rows)) and not header[0]
-    if header[is_indexed:] != _positions(len(header) - is_indexed) or len(rows) not in heights:
-        return text
-    return "\n" + "\n".join(separator.join(cells[is_indexed:]) for cells in rows)
+NPY, ZIP, PICKLE = b"\x93NUMPY", b"PK\x03\x04", re.compile(b"\x80[\x02-\x05]")
+PICKLED = (
+    "this is a pickle, which could run code, so it is never loaded; "
+    'save an array of numbers with numpy.save("answer.npy", array)'
+)
+OPENS = re.compile(r"(?m)^\s*([^\n=:\[{]{1,40}[=:]\s*)?(defaultdict\(<.*?>,\s*|[\w.]+\()?[\[{]")
+WRAPPERS = re.compile(r"\b(dtype|device|grad_fn)=[^,)]*|\bshape=\(.*?\)|\b[A-Za-z][\w.]*\(")
+TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\(\d[\d, ]*\)(?=:)|[\[\]{}:]|[^\s\[\]{}:,()]+""")
 
 
-def _names_actions(mdp: MDP, titles: list[str]) -> bool:
-    actions = {match_action(mdp.actions, re.sub("^[qp]_", "", title)) for title in titles}
-    is_named = None not in actions and len(actions) == len(titles) > 1
-    return is_named or titles in (["v"], ["V"], _positions(mdp.n_actions))
+def loaded(data: bytes) -> Any:
+    """The array of an .npy file, or those of an .npz file by name."""
+    try:
+        content = np.load(io.BytesIO(data), allow_pickle=False)
+        if isinstance(content, np.ndarray):
+            return _as_text(content)
+        if any(name.endswith(".pkl") for name in content.files):  # as PyTorch saves
+            raise InputError(PICKLED)
+        unpacked = sum(member.file_size for member in content.zip.infolist())
+        check_limit("bytes in the unpacked arrays", unpacked, 8 * MAX_ENTRIES)
+        arrays = {name: _as_text(content[name]) for name in content.files}
+    except InputError:
+        raise
+    except Exception as error:  # a damaged file can fail in NumPy, zipfile or zlib
+        cause = PICKLED if "pickle" in str(error) else "this is not an array that NumPy can read"
+        raise InputError(cause) from None
+    return arrays["arr_0"] if list(arrays) == ["arr_0"] else arrays
 
 
-def by_position(mdp: MDP, text: str) -> Sheet | None:
-    """A sheet whose state column has no name, or is left out as the rows are in order.
+def _as_text(array: Any) -> Any:
+    return np.atleast_1d(array * 1 if array.dtype == bool else array).astype(str)
 
-    With no header at all, a row holds one number, or one for each action.
-    """
-    rows, separator = _rows(text)
-    (_, first), *body = rows
-    if body and not first[0] and _names_actions(mdp, first[1:]):
-        titles = ["state", *first[1:]]
-        return (
-            Sheet(titles, body, separator)
-            if {len(row) for _, row in body} == {len(titles)}
-            else None
-        )
-    if not body:
-        rows = [(1, [cell]) for cell in first]
-    titles = _positions(mdp.n_actions) if len(rows[-1][1]) > 1 else ["v"]
-    if len(body) == mdp.n_states and _names_actions(mdp, first):
-        titles, rows = first, body
-    if len(rows) != mdp.n_states or any(len(cells) != len(titles) for _, cells in rows):
+
+def parsed(text: str) -> Any:
+    """What is in the brackets, past any title; None if the text has none."""
+    if not (opening := OPENS.search(text)):
         return None
-    numbered = [(line, [mdp.name(state), *cells]) for state, (line, cells) in enumerate(rows)]
-    return Sheet(["state", *titles], numbered, separator)
+    text = text[opening.end() - 1 :]
+    text = text[: max(text.rfind("]"), text.rfind("}")) + 1 or None]
+    # Quoted text is matched first, so that it stays as it is.
+    bare = re.sub(rf"""("(?:\\.|[^"\\])*"|'[^']*')|{WRAPPERS.pattern}""", r"\1", text)
+    stack: list[list[Any]] = [[]]
+    for token in TOKEN.findall(bare):
+        if token in "[{":
+            check_limit("depth of brackets", len(stack), 8)
+            stack.append([])
+        elif token in "]}":
+            if len(stack) == 1:
+                raise InputError(f"a {token} has no opening bracket")
+            items = stack.pop()
+            stack[-1].append(items if token == "]" else _dictionary(items))
+        elif token == "...":
+            raise InputError("NumPy printed ... for part of the array; save it with numpy.save")
+        elif token != ":":
+            stack[-1].append(_unquoted(token))
+    if len(stack) > 1:
+        raise InputError("a bracket is never closed")
+    return stack[0][0] if len(stack[0]) == 1 else stack[0]
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"" or len(token) < 2:
+        return token
+    try:
+        return str(json.loads(token)).strip() if "\\" in token else token[1:-1].strip()
+    except ValueError:
+        return token[1:-1]
+
+
+def _dictionary(items: list[Any]) -> dict[str, Any]:
+    keys = items[::2]
+    if len(items) % 2 or not all(isinstance(key, str) for key in keys):
+        raise InputError("in { }, each key must be a state or a name, with one value")
+    if len(set(keys)) < len(keys):
+        raise InputError("in { }, a key is given twice")
+    return dict(zip(keys, items[1::2], strict=True))
+
+
+def as_cells(nested: Any) -> Any:
+    """Nested lists as one array."""
+    try:
+        cells = np.array(nested, dtype=object)
+    except ValueError:
+        cells = np.array([None])
+    if not all(isinstance(cell, str) for cell in cells.flat):
+        raise InputError("the rows in brackets are not all of one length")
+    return np.atleast_1d(cells)
