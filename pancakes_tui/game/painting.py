@@ -12,7 +12,7 @@ from pancakes_tui.engine.graph import Graph
 from pancakes_tui.engine.policies import NO_ACTION, evenly, marked, tied_best
 from pancakes_tui.engine.values import Values
 from pancakes_tui.game.history import History
-from pancakes_tui.world.arrow_grid import arrows_text, by_state, cells_with_choice
+from pancakes_tui.world.arrow_grid import arrows_text, cells_with_choice, spread
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.sheet import csv_text, protect
@@ -48,7 +48,7 @@ class Painting:
         """By state and action."""
         mdp = level.mdp()
         painted = np.resize(self.actions != NO_ACTION, mdp.n_states)
-        arrows: Bools = marked(mdp, by_state(level, self.actions)) & painted[:, None] & mdp.offered
+        arrows: Bools = spread(level, marked(mdp, self.actions)) & painted[:, None]
         return arrows
 
     def policy(self, level: Level) -> Floats:
@@ -79,7 +79,7 @@ class Painting:
             raise InputError(f"fill in the blanks first ({blanks:,} left); i does it for you")
         if isinstance(level, GridLevel):
             return arrows_text(level, self.actions)
-        chosen = by_state(level, self.actions)
+        chosen = spread(level, marked(mdp, self.actions)).argmax(axis=1)
         rows = [
             (mdp.name(s), mdp.actions[chosen[s]]) for s in np.flatnonzero(mdp.has_actions).tolist()
         ]

@@ -1,30 +1,28 @@
 """What a user hands in for a level: a policy, a Q-table or a table of V."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, unknown
-from pancakes_tui.engine.policies import (
-    as_probabilities,
-    random_policy,
-)
+from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.policies import as_probabilities, greedy_policy, random_policy
 from pancakes_tui.engine.solving import solve
-from pancakes_tui.world.answer_sheet import Answer, SheetReader, find_answer_sheet, rounding_of
-from pancakes_tui.world.arrow_grid import by_state, cell_place, cells_like_map, read_arrows
+from pancakes_tui.world import dumps
+from pancakes_tui.world.answer_blocks import read_blocks
+from pancakes_tui.world.answer_dump import read_dump
+from pancakes_tui.world.answer_parts import Answer, Reading
+from pancakes_tui.world.answer_sheet import SheetReader, is_answer_heading
 from pancakes_tui.world.directions import find_action, match_action
-from pancakes_tui.world.dumps import by_position, unlabelled
-from pancakes_tui.world.files import inside, read_text
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.files import inside, read_bytes, text_of
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.sheet import (
-    decimal_marks,
-    parse_number,
-)
+from pancakes_tui.world.sheet import find_sheet
 
 MAX_MEBIBYTES = 1024
+AS_IT_SEEMS = Reading()
 
 
 def read_policy(level: Level, source: str) -> Floats:
@@ -39,7 +37,7 @@ def read_policy(level: Level, source: str) -> Floats:
     with inside(source[:200]):
         is_file = not listed and (Path(source).exists() or re.search(r"[/\\.]", source))
     if is_file:
-        policy = read_answer(level, Path(source)).policy
+        policy = _policy_in(mdp, read_answer(level, Path(source)))
         if policy is None:
             raise InputError(f"{source}: this is a table of V, which is not a policy")
         return policy
@@ -50,47 +48,32 @@ def read_policy(level: Level, source: str) -> Floats:
     return as_probabilities(mdp, np.array(order)[mdp.offered[:, order].argmax(axis=1)])
 
 
-def read_answer(level: Level, path: Path, values_only: bool = False) -> Answer:
-    mdp = level.mdp()
+def _policy_in(mdp: MDP, answer: Answer) -> Floats | None:
+    """A policy that is written out comes before the greedy one of a Q-table."""
+    for part in sorted(answer.parts, key=lambda part: part.kind):
+        if part.kind == "q":
+            return greedy_policy(mdp, part.table)
+        if (policy := part.as_actions if part.kind == "v" else part.table) is not None:
+            return policy
+    return None
+
+
+def read_answer(level: Level, path: Path, reading: Reading = AS_IT_SEEMS) -> Answer:
     with inside(path):
-        if not (text := read_text(path, MAX_MEBIBYTES)).strip(" \t\n,;|[]"):
-            raise InputError("the file is empty")
-        if sheet := find_answer_sheet(level, text):
-            return SheetReader(level, sheet).answer(values_only)
-        height = level.height if isinstance(level, GridLevel) else 0
-        text = unlabelled(text, {height, mdp.n_states})
-        is_a_column = isinstance(level, GridLevel) and 1 in (level.width, level.height)
-        if (sheet := by_position(mdp, text)) and not (is_a_column and len(sheet.titles) == 2):
-            answer = SheetReader(level, sheet).answer(values_only)
-        elif isinstance(level, GridLevel):
-            answer = _read_grid(level, cells_like_map(level, text), ";" in text)
-        else:
-            raise InputError("expected a header with a state column")
-        if values_only and answer.v is None:
-            raise InputError("expected a table of V, but this is a policy")
-        return answer if values_only else _also_as_actions(level, answer)
+        data = read_bytes(path, MAX_MEBIBYTES)
+        if dumps.PICKLE.match(data):
+            raise InputError(dumps.PICKLED)
+        if data.startswith((dumps.NPY, dumps.ZIP)) and path.suffix.lower() != ".xlsx":
+            return read_dump(level, dumps.loaded(data), reading)
+        return parse_answer(level, text_of(data, path.suffix, MAX_MEBIBYTES), reading)
 
 
-def _also_as_actions(level: Level, answer: Answer) -> Answer:
-    """Unlabelled numbers that could all be actions are values only if they are exactly right."""
-    mdp, v = level.mdp(), answer.v
-    if v is None or not np.isin(v[mdp.has_actions & ~np.isnan(v)], range(mdp.n_actions)).all():
-        return answer
-    actions = by_state(level, np.nan_to_num(v[: level.n_places]).astype(int) % mdp.n_actions)
-    return Answer(as_probabilities(mdp, actions), v=v, rounding=np.zeros(len(v)), is_either=True)
-
-
-def _read_grid(level: GridLevel, written: list[str], has_semicolons: bool) -> Answer:
-    mdp = level.mdp()
-    acting = np.flatnonzero(mdp.has_actions[: level.n_cells])
-    if 2 * sum(bool(re.search(r"\d|inf|∞", written[cell])) for cell in acting) <= len(acting):
-        return Answer(policy=as_probabilities(mdp, read_arrows(level, written)))
-    v, marks = np.full(mdp.n_states, np.nan), decimal_marks(written, has_semicolons)
-    for cell in acting:
-        with inside(cell_place(level, int(cell))):
-            v[cell] = parse_number(written[cell], marks)
-            if np.isnan(v[cell]):
-                raise InputError("a value is missing")
-    rounding = np.zeros(mdp.n_states)
-    rounding[acting] = rounding_of([written[cell] for cell in acting])
-    return Answer(v=v, rounding=rounding)
+def parse_answer(level: Level, text: str, reading: Reading = AS_IT_SEEMS) -> Answer:
+    if not text.strip(' \t\n,;|[]{}"'):
+        raise InputError("the file is empty")
+    is_bracketed = text.lstrip().startswith(("[", "{")) and text.rstrip().endswith(("]", "}"))
+    if not is_bracketed and (sheet := find_sheet(text, partial(is_answer_heading, level.mdp()))):
+        return SheetReader(level, sheet).answer()
+    if (content := dumps.parsed(text)) is not None:
+        return read_dump(level, content, reading)
+    return read_blocks(level, text, reading)

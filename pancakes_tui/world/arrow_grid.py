@@ -1,4 +1,4 @@
-"""Answers laid out like the map: a grid of arrows, or of values."""
+"""A policy as a grid of arrows, laid out like the map."""
 
 import re
 from collections import Counter
@@ -7,12 +7,9 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Ints
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.policies import NO_ACTION
 from pancakes_tui.world.directions import ARROWS, MOVES
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.parsing import INVISIBLE
-from pancakes_tui.world.sheet import split_rows
 
 
 def _alphabet(*spellings: str | list[str]) -> dict[str, str]:
@@ -23,48 +20,10 @@ ALPHABETS = {
     "^>v<": _alphabet("^>v<"),
     "↑→↓←": _alphabet("↑→↓←", "⬆➡⬇⬅", "▴▸▾◂"),
     "NESW": _alphabet(["n", "e", "s", "w", "ne", "se", "sw", "nw"]),
+    "URDL": _alphabet("urdl"),
     "words": _alphabet(list(MOVES), ["up", "right", "down", "left"]),
 }
 IN_EVERY_ALPHABET = {ARROWS[move]: move for move in list(MOVES)[4:]}
-
-
-def _trimmed(grid: list[list[str]], width: int) -> list[list[str]]:
-    """Without the empty columns that a spreadsheet can leave on either side."""
-    while len(grid[0]) > width and all(row and not row[-1] for row in grid):
-        grid = [row[:-1] for row in grid]
-    while len(grid[0]) > width and all(row and not row[0] for row in grid):
-        grid = [row[1:] for row in grid]
-    return grid
-
-
-def _is_title(row: list[str], grid: list[list[str]]) -> bool:
-    """Rather than one row too many."""
-    longest = max(len(cell) for cells in grid for cell in cells)
-    return len(list(filter(None, row))) != len(grid[0]) or max(map(len, row)) > longest + 1
-
-
-def cells_like_map(level: GridLevel, text: str) -> list[str]:
-    """What is written for each cell, by cell number. Lines above the grid are its title."""
-    text = INVISIBLE.sub("", text)
-    lines = [line for line in text.split("\n") if line.strip()]
-    layouts = [
-        *([cells for _, cells in split_rows(text, mark)] for mark in ";\t|" if mark in text),
-        [line.split() for line in lines],
-        *([cells for _, cells in split_rows(text, mark)] for mark in "," if mark in text),
-        [list("".join(line.split())) for line in lines],
-    ]
-    for rows in filter(None, layouts):
-        above, grid = rows[: -level.height], _trimmed(rows[-level.height :], level.width)
-        fits = [len(row) for row in grid] == [level.width] * level.height
-        if fits and (not above or _is_title(above[-1], grid)):
-            return [cell for row in grid[:: -level.north] for cell in row]
-    size = f"{level.height} rows of {level.width} cells, like the map"
-    for number, line in enumerate(text.split("\n"), 1):
-        counts = len(re.split(r"[\s;,|]+", line.strip())), len("".join(line.split()))
-        if len(lines) == level.height and line.strip() and level.width not in counts:
-            count = counts[0] if counts[0] > 1 else counts[1]
-            raise InputError(f"line {number}: {count} cells; a grid has {size}")
-    raise InputError(f"expected a header with a state column, or {size}; found {len(lines)} rows")
 
 
 def cell_place(level: GridLevel, cell: int) -> str:
@@ -79,36 +38,44 @@ def cells_with_choice(level: GridLevel) -> Bools:
     return with_choice
 
 
-def by_state(level: Level, actions: Ints) -> Ints:
-    """Spreads an action for each cell over its states; where not offered, the first that is."""
+def spread(level: Level, marks: Bools) -> Bools:
+    """Spreads actions marked by cell over its states. Where none is offered, the first that is."""
     offered = level.mdp().offered
-    wanted = np.resize(actions, len(offered))
-    fits = (wanted >= 0) & offered[np.arange(len(wanted)), wanted]
-    return np.where(fits, wanted, offered.argmax(axis=1))
+    kept: Bools = np.resize(marks, offered.shape) & offered
+    empty = np.flatnonzero(~kept.any(axis=1) & level.mdp().has_actions)
+    kept[empty, offered[empty].argmax(axis=1)] = True
+    return kept
 
 
-def read_arrows(level: GridLevel, written: list[str]) -> Ints:
-    """The action for each state."""
-    signs = {
-        int(cell): written[cell].casefold() for cell in np.flatnonzero(cells_with_choice(level))
-    }
-    counts = Counter(signs.values())
-    name = max(ALPHABETS, key=lambda name: sum(counts[sign] for sign in ALPHABETS[name]))
-    alphabet = ALPHABETS[name] | IN_EVERY_ALPHABET
-    offered = level.mdp().offered.reshape(-1, level.n_cells, level.mdp().n_actions)
-    ever_offered: Bools = np.any(offered, axis=0)
-    actions = np.full(level.n_cells, NO_ACTION)
-    for cell, sign in signs.items():
-        move = alphabet.get(sign)
-        if move is None:
-            cause = f"{written[cell][:20]!r} is not one of {name}, which the rest of the grid uses"
-        elif move not in level.actions or not ever_offered[cell, level.actions.index(move)]:
-            cause = f"{move} is not offered there"
-        else:
-            actions[cell] = level.actions.index(move)
-            continue
-        raise InputError(f"{cell_place(level, cell)}: {cause}")
-    return by_state(level, actions)
+def _moves(sign: str, alphabet: dict[str, str]) -> list[str | None]:
+    """A cell holds one sign, or several that tie."""
+    signs = [sign] if sign in alphabet else re.findall(r"[a-z]{2,}|[^\s,/|]", sign) or [""]
+    return [alphabet.get(sign) for sign in signs]
+
+
+def read_arrows(level: GridLevel, written: list[str]) -> Bools:
+    """The actions marked, by cell."""
+    mdp, cells = level.mdp(), np.flatnonzero(cells_with_choice(level)).tolist()
+    counts = Counter(written[cell].casefold() for cell in cells)
+
+    def uses(name: str) -> int:
+        return sum(n for sign, n in counts.items() if None not in _moves(sign, ALPHABETS[name]))
+
+    name = max(ALPHABETS, key=uses)
+    moves = {sign: _moves(sign, ALPHABETS[name] | IN_EVERY_ALPHABET) for sign in counts}
+    ever_offered: Bools = np.any(mdp.offered.reshape(-1, level.n_cells, mdp.n_actions), axis=0)
+    marks = np.zeros_like(ever_offered)
+    for cell in cells:
+        for move in moves[written[cell].casefold()]:
+            if move is None:
+                cause = f"{written[cell][:20]!r} is not one of {name}, which the other cells use"
+            elif move not in level.actions or not ever_offered[cell, level.actions.index(move)]:
+                cause = f"{move} is not offered there"
+            else:
+                marks[cell, level.actions.index(move)] = True
+                continue
+            raise InputError(f"{cell_place(level, cell)}: {cause}")
+    return marks
 
 
 def arrows_text(level: GridLevel, actions: Ints) -> str:

@@ -11,14 +11,15 @@ from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.rollout import Trajectory
 from pancakes_tui.world.answers import MAX_MEBIBYTES
-from pancakes_tui.world.directions import find_action
+from pancakes_tui.world.directions import action_finder
 from pancakes_tui.world.files import inside, read_text
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.sheet import Sheet, find_sheet, protect, unprotect
+from pancakes_tui.world.numerals import parse_truth
+from pancakes_tui.world.sheet import Sheet, find_sheet, no_header, protect, unprotect
+from pancakes_tui.world.table import OUTCOME_SYNONYMS
 
 COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
-SYNONYMS = {"next_state": "next", "done": "terminated", "time": "step", "t": "step"}
-TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": None}
+SYNONYMS = OUTCOME_SYNONYMS | {"done": "terminated", "time": "step", "t": "step"}
 
 
 def state_label(mdp: MDP, state: int) -> str | int:
@@ -37,20 +38,14 @@ def episode_rows(mdp: MDP, episodes: Iterable[Trajectory]) -> Iterator[list[Any]
 def read_episodes(level: Level, path: Path) -> list[list[Step]]:
     """Only state, action, reward and next are needed. The level says which steps end."""
     with inside(path):
-        sheet = find_sheet(read_text(path, MAX_MEBIBYTES), [*COLUMNS, *SYNONYMS])
-        if sheet is None:
-            raise InputError("expected a header with the columns state, action, reward and next")
-        titles = [SYNONYMS.get(name, name) for name in sheet.columns]
-        for name in ("reward", "next", *["action"] * (level.mdp().n_actions > 1)):
-            if name not in titles:
-                raise InputError(f"the header has no column {name!r}")
-        return _episodes(level, Sheet(titles, sheet.rows, sheet.separator))
-
-
-def _truth(cell: str) -> bool | None:
-    if cell.casefold() not in TRUTH:
-        raise InputError(f"{cell[:60]!r} is neither true nor false")
-    return TRUTH[cell.casefold()]
+        text = read_text(path, MAX_MEBIBYTES)
+        sheet = find_sheet(text, {*COLUMNS, *SYNONYMS}.__contains__)
+        needed = ["state", "action", "reward", "next"]
+        if level.mdp().n_actions == 1:
+            needed.remove("action")
+        if sheet is None or not set(needed) <= set(sheet.renamed(SYNONYMS).columns):
+            raise InputError(no_header(text, f"episodes need {', '.join(needed)}"))
+        return _episodes(level, sheet.renamed(SYNONYMS))
 
 
 def _is_nowhere(mdp: MDP, cell: str) -> bool:
@@ -66,11 +61,13 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
             raise InputError(f"{cell!r} is not a finite number")
         return number
 
+    find = action_finder(mdp.actions, set(sheet.cells("action")))
+
     def action_of(cell: str) -> int:
-        return find_action(mdp.actions, unprotect(cell) or ("0" if mdp.n_actions == 1 else ""))
+        return 0 if not cell and mdp.n_actions == 1 else find(unprotect(cell))
 
     states, actions = sheet.read("state", level.find_state), sheet.read("action", action_of)
-    rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", _truth)
+    rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", parse_truth)
     nexts = sheet.read(
         "next", lambda cell: None if _is_nowhere(mdp, cell) else level.find_state(cell)
     )
@@ -105,7 +102,7 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
                 later = time + 1
             outcomes = [o for o in mdp.outcomes(state, action) if o.next_state == reached]
             over = nexts[i] is None or later == mdp.horizon or not mdp.has_actions[reached]
-            ends = over or bool(said_ends[i]) or any(outcome.ends for outcome in outcomes)
+            ends = over or said_ends[i] or any(outcome.ends for outcome in outcomes)
             row, next_row = time * mdp.n_states + state, later * mdp.n_states + reached
             steps.append(Step(row, action, rewards[i], next_row, ends, cut=False))
     return [[*steps[:-1], steps[-1]._replace(cut=not steps[-1].ends)] for steps in episodes]
