@@ -111,7 +111,7 @@ def test_unclear_answers_are_refused(check, level, text, message):
 
 
 def test_values_are_marked_to_the_digits_written(check):
-    printed = "0.64 0.74 0.85 1\n0.57 # 0.57 -1\n0.5 0.43 0.475 0.28\n"
+    printed = "0.64 0.74 0.85 1\n0.57 # 0.57 -1\n0.49 0.43 0.475 0.28\n"
     assert check("book-grid", printed).status == 0
     assert check("book-grid", printed.replace("0.74", "0.75").replace("0.28", "0"), "--json").json[
         "wrong_states"
@@ -150,8 +150,8 @@ def test_values_beside_a_policy_are_marked_too(check):
 def test_the_values_of_a_policy_and_a_demand_for_digits(check):
     figure = "0 -14 -20 -22\n-14 -18 -20 -20\n-20 -20 -18 -14\n-22 -20 -14 0\n"
     assert check("corners", figure, "--policy", "random", "--digits", 2).status == 0
-    rough = "1 1 1 1\n1 # 1 -1\n0 0 0 0\n"
-    assert [check("book-grid", rough, "--digits", n).status for n in (0, 1)] == [0, 1]
+    rough = "0.6 0.7 0.8 1\n0.6 # 0.6 -1\n0.5 0.4 0.5 0.3\n"
+    assert [check("book-grid", rough, "--digits", n).status for n in (1, 2)] == [0, 1]
 
 
 def test_sweeps_under_a_horizon_pass_through(check, run):
