@@ -6,7 +6,7 @@ from typing import Self
 
 from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.game.history import History
-from pancakes_tui.world.files import inside, printable, read_text, write_atomically
+from pancakes_tui.world.files import decoded, inside, printable, read_text, write_atomically
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import MAX_MEBIBYTES, open_level, own_folder, shipped_folder
@@ -78,7 +78,7 @@ class Document:
         return own_folder() / f"{'my-' * bool(self.path)}{stem}.toml"
 
     def save(self, path: Path, overwrite: bool = False) -> None:
-        from pancakes_tui.world.saving import level_text
+        from pancakes_tui.world.saving import level_text, reads_back
 
         level = self.level
         assert isinstance(level, GridLevel)
@@ -90,13 +90,17 @@ class Document:
             if path.exists() and not overwrite:
                 self._check_is_ours(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-        if path.suffix.lower() == ".txt":
+        suffix, meant = path.suffix.lower(), level
+        if suffix == ".txt":
             text = "".join(" ".join(row) + "\n" for row in level.map)
+            meant = replace(level, name=printable(path.stem))
         elif self.path and self.path.suffix.lower() == ".toml":
             # A name that came from the old file's stem has to be written down in another.
             text = level_text(level, self.text, path.stem)
         else:
             text = level_text(level)
+        if not reads_back(meant, decoded(text.encode()), path.stem, suffix):
+            raise InputError(f"{path}: not saved, as it would not read back as this level")
         write_atomically(path, text)
         self.path, self.text, self._saved = path, text, level
         self._stamp = self._file_stamp()

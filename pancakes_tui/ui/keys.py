@@ -45,6 +45,7 @@ def moves(help: str) -> tuple[Key, Key]:
     )
 
 
+LESS, MORE = "minus,subtract", "plus,equals_sign,add"  # the last of each is the keypad's
 MODES = ("Play", "Watch", "Compare", "Edit", "Policy")
 EVERYWHERE = (
     Key(
@@ -95,7 +96,7 @@ BY_MODE = {
         one("n", "next", "take the next step"),
         one("u", "back", "go back a step"),
         one("x", "unit", "change the size of a step"),
-        pair("minus", "plus,equals_sign", "speed", "slower or faster", "- +"),
+        pair(LESS, MORE, "speed", "slower or faster", "- +"),
         one("r", "restart", "reset"),
         one("m", "method", "choose the method"),
         one("p", "parameters", "set the parameters"),
@@ -120,7 +121,7 @@ BY_MODE = {
         one("p", "parameters", "set the size and the rules"),
         one("T", "tile", "change the brush's tile"),
         one("A", "tile(True)", "add a new kind of tile"),
-        pair("minus", "plus,equals_sign", "step_reward", "lower or raise the step reward", "- +"),
+        pair(LESS, MORE, "step_reward", "lower or raise the step reward", "- +"),
         one("u,ctrl+z", "back", "undo", "u"),
         one("U,ctrl+y", "redo", "redo", "U"),
         one("ctrl+s", "save", "save", "Ctrl+S"),

@@ -11,7 +11,7 @@ from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.game.document import OverwriteError
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui.dialogs import Field, Form, Menu
-from pancakes_tui.world.files import inside, printable, write_atomically
+from pancakes_tui.world.files import inside, is_same_file, printable, write_atomically
 from pancakes_tui.world.grid import GridLevel
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ class Saver:
 
         def save(path: Path, overwrite: bool) -> None:
             with inside(path):
+                if session.document.path and is_same_file(path, session.document.path):
+                    raise InputError("this file is the level; choose another name")
                 if path.exists() and not overwrite:
                     raise OverwriteError(f"{path} already exists.")
             write_atomically(path, text)

@@ -1,11 +1,15 @@
 """From a level back to the text of its file."""
 
+import re
 from collections.abc import MutableMapping
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
+from pancakes_tui.engine.errors import InputError
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.parsing import FORMAT, parse_level, tile_symbol
@@ -42,17 +46,33 @@ def document_of(level: GridLevel) -> dict[str, Any]:
 
 
 def level_text(level: GridLevel, original: str | None = None, stem: str = "") -> str:
-    """TOML for a level. Given the file it came from, only the keys that changed are rewritten."""
-    new = document_of(level) | {"name": level.name}
-    if original is None:
-        file, old = tomlkit.parse(f"format = {FORMAT}\n"), {}
-        new = {"name": level.name} | new
-    else:
-        before = parse_level(original, stem)
+    """TOML for a level. Given the file it came from, only the keys that changed are rewritten.
+
+    Where that would not read back as the level, it is written afresh, under the old comments.
+    """
+    new = {"name": level.name} | document_of(level)
+    if original is not None:
+        before, file = parse_level(original, stem), tomlkit.parse(original)
         assert isinstance(before, GridLevel)
-        file, old = tomlkit.parse(original), document_of(before) | {"name": before.name}
-    _update(file, old, new, ())
+        with suppress(LookupError, TOMLKitError):  # a key that is implied, or a scattered table
+            _update(file, {"name": before.name} | document_of(before), new, ())
+            if reads_back(level, text := tomlkit.dumps(file), stem):
+                return text
+    file = tomlkit.parse(f"{_comments(original or '')}format = {FORMAT}\n")
+    _update(file, {}, new, ())
     return tomlkit.dumps(file)
+
+
+def reads_back(level: Level, text: str, stem: str, suffix: str = ".toml") -> bool:
+    try:
+        return parse_level(text, stem, suffix) == level
+    except InputError:
+        return False
+
+
+def _comments(toml: str) -> str:
+    outside_blocks = re.sub(r"(?s)(\"{3}|'{3}).*?\1", "", toml)
+    return "".join(f"{line}\n" for line in re.findall(r"(?m)(?:^|\s)(#.*)$", outside_blocks))
 
 
 def _update(

@@ -6,6 +6,7 @@ from textual import events
 from pancakes_tui import load_level
 from pancakes_tui.world.loading import own_levels
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 MINE = '# keep me\nmap = """\n. . .\nS . P\n"""  # and me\n'
 
 
@@ -73,7 +74,7 @@ async def test_saving_keeps_comments_and_asks_about_a_change_outside(game, write
         assert path.read_text() == MINE.replace(". . .", "# . .")
         write("mine.toml", "# theirs\n" + MINE)
         await player.press("right space ctrl+s")
-        assert player.sees("changed outside")
+        assert player.sees("outside") and player.sees("Overwrite it")
         await player.press("escape")
         assert path.read_text().startswith("# theirs")
         await player.press("ctrl+s down enter")
@@ -130,3 +131,27 @@ async def test_undo_steps_keep_no_mdp_and_reshaping_loses_no_policy(game):
         assert "_mdp" not in vars(player.session.document.level)
         await player.press("5")
         assert player.session.sketch.is_unsaved and player.mode.worth.arrows[0, 0]
+
+
+async def test_a_new_tile_is_saved_among_dotted_keys(game, write):
+    path = write("dotted.toml", (SAMPLES / "cases/dotted.toml").read_bytes())
+    async with game(path, "Edit") as player:
+        await player.press("A k enter ctrl+s")
+        assert "k" in load_level(path).tiles
+        assert load_level(path) == player.session.level
+
+
+async def test_the_keypad_works_as_plus_and_minus(game):
+    async with game(mode="Edit") as player:
+        await player.press("add add subtract")
+        assert player.session.level.step_reward == -0.75
+
+
+async def test_a_policy_is_not_saved_over_its_level(game, write):
+    path = write("mine.txt", "S.P")
+    async with game(path, "Policy") as player:
+        await player.press("i ctrl+s")
+        await player.type("mine.txt")
+        await player.press("enter")
+        assert player.sees("this file is the level")
+        assert path.read_text() == "S.P"

@@ -2,10 +2,15 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 
 from pancakes_tui import PancakesError, load_level
+from pancakes_tui.game.document import Document
+from pancakes_tui.game.painting import Painting
+from pancakes_tui.world.answers import parse_answer
+from pancakes_tui.world.arrow_grid import cells_with_choice
 from pancakes_tui.world.files import write_atomically
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.loading import read_level, shipped_levels
@@ -150,3 +155,44 @@ def test_a_map_in_gymnasiums_letters_is_a_frozen_lake(write):
     ours, shipped = load_level(write("x.txt", "SFFF\nFHFH\nFFFH\nHFFG")), load_level("frozen-lake")
     assert (ours.mdp().matrix != shipped.mdp().matrix).nnz == 0
     assert ours.mdp().r.tolist() == shipped.mdp().r.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'tiles.P.reward = 5 # tasty\ntiles.M.reward = -5\nmap = """\nS.P\n#.M\n"""\n',
+        'slip.left = 0.1 # tasty\nmap = "S.P"\nslip.right = 0.1\n',
+        'map = "S.P" # tasty\ntiles = { P = { reward = 3 } }\n',
+        '# tasty\nmap = "SFHG"\n',
+        'map = "S.P" # tasty\n[tiles.P]\nreward = 3\n[slip]\nleft = 0.1\n[tiles.M]\nreward = 0\n',
+    ],
+)
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda level: {"tiles": {**level.tiles, "k": Tile("key", once=True)}},
+        lambda level: {"slip": Slip(back=0.2), "step_reward": -1.0, "origin": "bottom-left"},
+    ],
+)
+def test_a_save_reads_back_however_the_file_was_written(write, text, change):
+    document = Document.open(path := write("mine.toml", text))
+    document.history.do(edited := replace(document.level, **change(document.level)))
+    document.save(path)
+    assert load_level(path) == edited
+    assert "# tasty" in path.read_text()
+
+
+def test_nothing_is_written_that_would_not_read_back(write, monkeypatch):
+    document = Document.open(path := write("mine.toml", 'map = "S.P"'))
+    monkeypatch.setattr("pancakes_tui.world.saving.level_text", lambda *_: 'map = "SP"')
+    with pytest.raises(PancakesError, match="would not read back"):
+        document.save(path)
+    assert path.read_text() == 'map = "S.P"'
+
+
+@given(levels())
+def test_a_painted_policy_reads_back(level):
+    painting = Painting.random(level, np.random.default_rng(0), 0)
+    read = parse_answer(level, painting.text(level)).parts[0].table
+    matters = np.resize(cells_with_choice(level), level.n_states)
+    assert np.array_equal(read[matters] > 0, painting.arrows(level)[matters])
