@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 
 from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra
@@ -18,12 +19,13 @@ from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 try:
-    from matplotlib import colormaps, rcParams
+    from matplotlib import colormaps, font_manager, style
     from matplotlib.axes import Axes
     from matplotlib.cm import ScalarMappable
     from matplotlib.collections import LineCollection, PolyCollection
     from matplotlib.colors import Normalize
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
     from matplotlib.ticker import LogLocator
 except ImportError:
     raise PancakesError(missing_extra("figures", "matplotlib")) from None
@@ -33,14 +35,13 @@ WALL, PAPER, INK = "#3b3b44", "#f4f1ea", "#16161d"
 MOST_LABELLED = 32  # cells a side; beyond that, only colours are drawn
 MOST_ROWS = 30
 
-rcParams.update(
-    {
-        "text.parse_math": False,
-        "font.size": 13,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-)
+LOOK = {
+    "text.parse_math": False,
+    "font.size": 13,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+in_our_style = style.context(["default", LOOK])  # whatever the user's matplotlibrc says
 
 
 def check_format(path: Path) -> None:
@@ -48,7 +49,28 @@ def check_format(path: Path) -> None:
         raise InputError(f"{path}: a figure's name must end in {', '.join(FORMATS)}")
 
 
+def _find_fonts(figure: Figure) -> str:
+    """Lets the text fall back on installed fonts. Gives the characters that none of them has."""
+    texts, families = figure.findobj(Text), list[str]()
+    missing = {character for text in texts for character in text.get_text()} - {"\n"}
+    fonts = sorted(
+        font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name)
+    )
+    for font in fonts:
+        is_plain = (font.style, font.weight) == ("normal", 400) and "Last" not in font.name
+        if missing and is_plain and Path(font.fname).exists():
+            has = font_manager.get_font(font.fname).get_charmap()
+            if found := {character for character in missing if ord(character) in has}:
+                missing, families = missing - found, [*families, font.name]
+    for text in texts:
+        text.set_fontfamily(families)
+    return "".join(sorted(missing))
+
+
+@in_our_style
 def save(figure: Figure, path: Path) -> None:
+    if missing := _find_fonts(figure):
+        click.echo(f"pancakes-tui: no installed font has {missing}; it shows as a box", err=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(
@@ -74,10 +96,11 @@ class Heat(ScalarMappable):
         self, axes: Axes, x: float, y: float, value: float, size: float, bold: bool = False
     ) -> None:
         text = fixed(value, self.decimals).replace("-", "−")
-        style: dict[str, Any] = {"color": self.ink(value), "weight": "bold" if bold else "normal"}
-        axes.text(x, y, text, ha="center", va="center", size=size * min(1, 5 / len(text)), **style)
+        look: dict[str, Any] = {"color": self.ink(value), "weight": "bold" if bold else "normal"}
+        axes.text(x, y, text, ha="center", va="center", size=size * min(1, 5 / len(text)), **look)
 
 
+@in_our_style
 def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | None) -> Figure:
     subject = {"values": "values", "q": "Q-values", "policy": "policy"}[show]
     subject = (
@@ -243,6 +266,7 @@ def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
     axes.set_xlabel("state")
 
 
+@in_our_style
 def learning_figure(level: Level, result: Result, goal: float) -> Figure:
     figure = Figure((11, 4.2), layout="constrained")
     runs = len(result.trials.logs)
