@@ -1,9 +1,12 @@
 """The `pancakes-tui` command. Each subcommand loads only when it is asked for."""
 
+import codecs
 import gc
 import os
 import signal
 import sys
+import traceback
+from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module
 from io import TextIOWrapper
@@ -62,20 +65,45 @@ def commands() -> None:
     """
 
 
+def _dispatch(args: list[str]) -> int:
+    """`commands.main` would exit 1, a wrong answer's status, on a closed pipe."""
+    try:
+        with commands.make_context("pancakes-tui", args) as context:
+            return commands.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+
+
 def run(args: list[str]) -> int:
     """Runs a command line and gives its exit status."""
     try:
-        return commands.main(args, "pancakes-tui", standalone_mode=False) or 0
+        if sys.stdout is None:
+            raise PancakesError("standard output is closed")
+        status = _dispatch(args)
+        sys.stdout.flush()
+        return status
     except click.ClickException as error:
         message = error.format_message()
     except PancakesError as error:
         message = str(error)
     except MemoryError:
         message = "there is not enough memory for this"
+    except BrokenPipeError:
+        return 2  # the reader, such as `head`, has had enough
+    except OSError as error:
+        message = f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}"
     from pancakes_tui.world.files import printable
 
-    click.echo(f"pancakes-tui: {printable(message)}", err=True)
+    with suppress(OSError):
+        print(f"pancakes-tui: {printable(message)}", file=sys.stderr)
     return 2
+
+
+def _stand_ins(error: UnicodeError) -> tuple[str, int]:
+    from pancakes_tui.game.plain_text import spelled_out
+
+    assert isinstance(error, UnicodeEncodeError)
+    return spelled_out(error.object[error.start : error.end]), error.end
 
 
 def main() -> None:
@@ -83,10 +111,23 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Our matrices are sparse, and starting a pool of BLAS threads only slows the launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A notebook names a backend that may not be installed here, and figures need none.
+    os.environ.pop("MPLBACKEND", None)
     # Importing makes many objects and no garbage, so the collector can look far less often.
     gc.set_threshold(200_000)
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    status = run(sys.argv[1:])
+    codecs.register_error("stand-ins", _stand_ins)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            is_data = stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if is_data else None, errors="stand-ins")
+    try:
+        status = run(sys.argv[1:])
+    except Exception:  # a fault of ours must not look like a wrong answer
+        traceback.print_exc()
+        status = 3
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os._exit(status)  # Python would try again, and complain
     gc.freeze()  # spares the exit a last collection
     sys.exit(status)

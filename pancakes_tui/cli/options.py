@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +14,7 @@ import click
 
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.progress import listening
-from pancakes_tui.world.files import inside
+from pancakes_tui.world.files import inside, is_same_file
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
 Command = Callable[..., Any]
@@ -46,7 +48,13 @@ seed_option = click.option(
     "--seed", type=COUNT, default=0, help="The same seed gives the same result."
 )
 ascii_option = click.option(
-    "--ascii", "plain", is_flag=True, help="Draw with ASCII characters only."
+    "--ascii",
+    "plain",
+    is_flag=True,
+    callback=lambda context, option, given: (
+        given or not sys.stdout.encoding.lower().startswith("utf")
+    ),
+    help="Draw with ASCII characters only.",
 )
 time_option = click.option("--time", type=int, help="The time step to show, with a horizon.")
 sweep_options = together(
@@ -60,13 +68,43 @@ def takes_level(command: Command) -> Command:
 
     @wraps(command)
     def loaded(level: str, **options: Any) -> Any:
-        from pancakes_tui.world.loading import load_level
+        from pancakes_tui.world.loading import open_level, ready
 
         overrides = {key: options.pop(key) for key in OVERRIDES}
         with progress_line():
-            return command(load_level(level, **overrides), **options)
+            opened = open_level(level)
+            _protect_inputs(opened.path, options)
+            return command(ready(opened, level, **overrides), **options)
 
     return click.argument("level")(override_options(loaded))
+
+
+def _protect_inputs(level: Path | None, options: dict[str, Any]) -> None:
+    """Every option that is a `Path` is an output, and must be a file of its own."""
+    agent = re.sub(r"(?i)(?<=\.py):\w*$", "", options.get("agent") or "")
+    files = {
+        "the level": level,
+        "the policy": options.get("policy"),
+        "the replay": options.get("recording"),
+        "the agent": os.path.expanduser(agent),  # noqa: PTH111
+    }
+    taken = {role: Path(file) for role, file in files.items() if file and os.path.isfile(file)}  # noqa: PTH113
+    for output in options.values():
+        if isinstance(output, Path):
+            for role, path in taken.items():
+                if is_same_file(output, path):
+                    raise InputError(f"{output}: this file is also {role}; choose another name")
+            taken["another output"] = output
+
+
+def _once(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str:
+    if len(given) > 1:
+        raise InputError("give --agent once; the game's Compare mode runs several side by side")
+    return given[0]
+
+
+def agent_option(default: str, help: str) -> Decorator:
+    return click.option("--agent", multiple=True, default=[default], callback=_once, help=help)
 
 
 def formats(command: Command) -> Command:

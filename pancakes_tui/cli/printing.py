@@ -10,7 +10,7 @@ from pancakes_tui.cli.options import clear_progress
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.game.notation import action_names, counted, fixed, number, shared_decimals
-from pancakes_tui.game.plain_text import to_ascii
+from pancakes_tui.game.plain_text import spelled_out
 from pancakes_tui.world.directions import ARROWS
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
@@ -23,7 +23,7 @@ def say(*lines: str) -> None:
     clear_progress()
     text = "\n".join(lines)
     if click.get_current_context().meta.get("ascii"):
-        text = to_ascii(text.replace("∞", "inf").replace("γ", "gamma"))
+        text = spelled_out(text)
     click.echo(text)
 
 

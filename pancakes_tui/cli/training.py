@@ -29,7 +29,7 @@ from pancakes_tui.world.sheet import csv_text
 
 
 @click.command("train")
-@click.option("--agent", default="q-learning", help=f"{', '.join(LEARNERS)}, or FILE.py:Class.")
+@options.agent_option("q-learning", f"{', '.join(LEARNERS)}, or FILE.py:Class.")
 @click.option("--episodes", type=options.COUNT, help="For each run (500).")
 @click.option("--steps", type=options.COUNT, help="Stop each run after this many steps.")
 @click.option("--runs", type=options.POSITIVE, default=1, help="Repeat with fresh random numbers.")

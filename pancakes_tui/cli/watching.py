@@ -11,7 +11,7 @@ from pancakes_tui.game.session import Method
 
 
 @click.command("watch")
-@click.option("--agent", default="value-iteration", help="A planner, a learner or FILE.py:Class.")
+@options.agent_option("value-iteration", "A planner, a learner or FILE.py:Class.")
 @click.option("--policy", default="random", help="For evaluation and prediction.")
 @options.learner_options
 @screen_options

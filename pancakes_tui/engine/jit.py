@@ -63,7 +63,7 @@ def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """The kernel as machine code, which runs without the GIL."""
-    if function not in _compiled or not _compiled[function].signatures:
+    if function not in _compiled or getattr(_compiled[function], "signatures", 1) == []:
         report("compiling")
     with _lock:
         if function not in _compiled:

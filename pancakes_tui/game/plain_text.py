@@ -35,3 +35,8 @@ def _stand_in(character: str) -> str:
 
 def to_ascii(text: str) -> str:
     return text if text.isascii() else "".join(c if c.isascii() else _stand_in(c) for c in text)
+
+
+def spelled_out(text: str) -> str:
+    """As `to_ascii`, for prose, where the width does not matter."""
+    return to_ascii(text.replace("∞", "inf").replace("γ", "gamma").replace("…", "..."))
