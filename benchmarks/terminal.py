@@ -6,6 +6,7 @@ import re
 import select
 import subprocess
 import termios
+from contextlib import suppress
 from time import perf_counter
 
 COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
@@ -29,7 +30,17 @@ class Terminal:
     def __exit__(self, *exception):
         self.process.kill()
         self.process.wait()
-        os.close(self._ours)
+        with suppress(OSError):
+            self.hang_up()
+
+    def hang_up(self):
+        ours, self._ours = self._ours, -1
+        os.close(ours)
+
+    @property
+    def echoes(self):
+        """Whether typing shows, as it does at a shell and not in a full-screen program."""
+        return bool(termios.tcgetattr(self._ours)[3] & termios.ECHO)
 
     def _read(self, seconds):
         if select.select([self._ours], [], [], seconds)[0]:

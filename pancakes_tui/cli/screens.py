@@ -68,8 +68,8 @@ def open_session(level: str | None, overrides: dict[str, Any], seed: int | None)
 def show(session: Session, mode: str, plain: bool) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the game needs a terminal; for scripts, see pancakes-tui --help")
-    from pancakes_tui.ui.app import launch
     from pancakes_tui.ui.background import is_anything_running
+    from pancakes_tui.ui.launching import launch
 
     status = launch(session, mode, plain)
     if is_anything_running():

@@ -96,3 +96,8 @@ class Sketch:
     @property
     def is_unsaved(self) -> bool:
         return self.history.now.is_handmade and self.history.now is not self.saved
+
+
+def shape_of(level: Level) -> object:
+    """A painting suits every level of one shape."""
+    return tuple(getattr(level, key, None) for key in ("width", "height", "origin", "actions"))

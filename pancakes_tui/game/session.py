@@ -64,13 +64,15 @@ class Session:
     @property
     def sketch(self) -> "Sketch":
         """The painted policy. Reshaping the level sets it aside, and undo brings it back."""
-        from pancakes_tui.game.painting import Sketch
+        from pancakes_tui.game.painting import Sketch, shape_of
 
-        level = self.level
-        shape = [getattr(level, key, None) for key in ("width", "height", "origin", "actions")]
-        sketch = self.sketches.setdefault(tuple(shape), Sketch(level))
-        sketch.level = level
+        sketch = self.sketches.setdefault(shape_of(self.level), Sketch(self.level))
+        sketch.level = self.level
         return sketch
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.document.is_changed or any(one.is_unsaved for one in self.sketches.values())
 
     def set_gamma(self, gamma: float) -> None:
         """The episode goes on, with its return discounted anew."""

@@ -1,7 +1,5 @@
 """The app: it holds the session, switches modes, opens levels and keeps the solver going."""
 
-import gc
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from importlib import import_module
@@ -26,7 +24,7 @@ from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.palette import COLOURS, THEMES
-from pancakes_tui.world.files import inside
+from pancakes_tui.world.files import drafts_folder, inside
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.loading import CAMPAIGN, shipped_levels
@@ -82,6 +80,26 @@ class PancakesApp(App[None]):
         # The first frame goes out before the solver imports SciPy.
         self.mode.call_after_refresh(self.solve)
         self.set_interval(1, self.reload_if_touched)
+        if any(drafts_folder().glob("*.json")):
+            self._offer_drafts()
+
+    @work
+    async def _offer_drafts(self) -> None:
+        if await self.saver.offer_drafts():
+            if not (is_painted := self.session.sketches and not self.session.fault()):
+                self.session.override({})
+            self.project(None)
+            self.solve()
+            self._switch("Policy" if is_painted else "Edit")
+
+    def keep_draft(self) -> None:
+        if "saver" in vars(self) or self.session.has_unsaved_work:
+            self.saver.keep_draft()
+
+    def on_unmount(self) -> None:
+        self.keep_draft()
+        if "saver" in vars(self):
+            self.saver.drafts.close()
 
     @cached_property
     def saver(self) -> "Saver":
@@ -248,6 +266,8 @@ class PancakesApp(App[None]):
     @work(exclusive=True, group="quit")
     async def _quit(self) -> None:
         if await self.saver.may_leave():
+            self.saver.has_given_up = True
+            self.saver.drafts.keep(None)
             self.exit()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -268,13 +288,3 @@ class PancakesApp(App[None]):
             yield SystemCommand(
                 f"Open {name}", "level", partial(self.open_level, name), discover=False
             )
-
-
-def launch(session: Session, mode: str, is_ascii: bool) -> int:
-    app = PancakesApp(session, mode, is_ascii)
-    # What has been imported lives for ever. Leaving it out makes collections too short to notice.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    sys.setswitchinterval(0.001)  # so that a key soon gets its turn from a background job
-    app.run()
-    return app.return_code or 0

@@ -1,7 +1,8 @@
 """The questions that come with saving: under what name, over what, and whether to at all."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
+from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,17 @@ from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.game.document import OverwriteError
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui.dialogs import Field, Form, Menu
-from pancakes_tui.world.files import inside, is_same_file, printable, write_atomically
+from pancakes_tui.world.files import (
+    drafts_folder,
+    inside,
+    is_same_file,
+    printable,
+    write_atomically,
+)
 from pancakes_tui.world.grid import GridLevel
 
 if TYPE_CHECKING:
+    from pancakes_tui.game.drafts import Drafts
     from pancakes_tui.game.painting import Sketch
 
 
@@ -35,6 +43,43 @@ class Saver:
 
     def __init__(self, app: App[None], session: Session) -> None:
         self.app, self.session = app, session
+        self.has_given_up = self._has_warned = False
+
+    @cached_property
+    def drafts(self) -> "Drafts":
+        from pancakes_tui.game.drafts import Drafts
+
+        return Drafts(drafts_folder())
+
+    def keep_draft(self) -> None:
+        if not self.has_given_up:
+            self.drafts.keep(self.session)
+        if not self.drafts.is_kept and not self._has_warned:
+            self._has_warned = True
+            self._tell(f"Save soon: no draft can be kept in {drafts_folder()}.", is_bad=True)
+
+    async def offer_drafts(self) -> bool:
+        """Gives True if the session is now the one that a draft was left by."""
+        for path, draft in self.drafts.left_behind():
+            work = "painted policy for" if draft.policies else "edit of"
+            when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %b at %H:%M")
+            question = f"Your {work} {draft.name} was not saved on {when}."
+            menu = Menu("Unsaved work", ["Restore", "Ask me next time", "Discard"], question)
+            answer = await self.app.push_screen_wait(menu)
+            try:
+                if answer == "Discard":
+                    path.unlink()
+                elif answer == "Restore" and await self.may_leave():
+                    document = draft.document()
+                    level = document.level.overridden(**draft.overrides)
+                    sketches = draft.sketches(level)
+                    self.session.open(document, draft.overrides)
+                    self.session.sketches = sketches
+                    self.drafts.adopt(path, self.session)
+                    return True
+            except (OSError, PancakesError) as error:
+                self._tell(f"{path}: {error}", is_bad=True)
+        return False
 
     def _tell(self, message: object, is_bad: bool = False) -> None:
         self.app.notify(
@@ -63,6 +108,7 @@ class Saver:
                 asks = True
             else:
                 self._tell(f"Saved {path}")
+                self.keep_draft()
                 return True
 
     async def save_level(self, renaming: bool = False) -> bool:

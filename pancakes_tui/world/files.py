@@ -28,6 +28,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("PANCAKES_TUI_DATA") or user_data_path("pancakes-tui"))
 
 
+def drafts_folder() -> Path:
+    return data_folder() / "drafts"
+
+
 @contextmanager
 def inside(place: object) -> Iterator[None]:
     """Puts the place, such as a file or a line, in front of any complaint."""

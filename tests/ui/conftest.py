@@ -9,7 +9,6 @@ from pancakes_tui.game.document import Document
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.ui.app import PancakesApp
 from pancakes_tui.ui.background import is_anything_running
-from pancakes_tui.world.loading import find_level
 
 
 class Player:
@@ -102,7 +101,7 @@ def game():
     async def opened(
         level="pancakes", mode="Play", size=(80, 24), agent=None, is_ascii=False, **overrides
     ):
-        session = Session(Document.open(find_level(level)), overrides, seed=1)
+        session = Session(Document.open(level), overrides, seed=1)
         session.method = Method(*agent) if agent else Method()
         app = PancakesApp(session, mode, is_ascii)
         app.animation_level = "none"

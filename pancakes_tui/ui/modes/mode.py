@@ -80,6 +80,7 @@ class Mode(Screen[None]):
 
     def draw(self) -> None:
         if not self.has_left:
+            self.game.keep_draft()
             self._bar.show(self._bar_lines)
             self._footer.show(self._footer_lines)
             self.draw_body()

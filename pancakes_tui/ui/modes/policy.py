@@ -82,6 +82,7 @@ class Policy(BoardMode):
 
     @work(exclusive=True)
     async def _evaluate(self, change: Callable[[], Painting] | None = None) -> None:
+        self.game.keep_draft()
         self.show_busy("")
         slow = self.set_timer(0.25, self._forget)
         try:
