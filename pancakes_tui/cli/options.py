@@ -14,6 +14,7 @@ import click
 
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.progress import listening
+from pancakes_tui.engine.settings import setting_text
 from pancakes_tui.world.files import inside, is_same_file
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
@@ -143,8 +144,9 @@ def learner_options(command: Command) -> Command:
             click.option(
                 f"--{name.replace('_', '-')}",
                 is_flag=p.default is False,
-                metavar=None if p.default is False else "X",
-                help=f"{owner}{p.help}" + ("." if p.default is False else f" ({p.default:g})."),
+                metavar=None if p.default is False else "|".join(p.choices) or "X",
+                help=f"{owner}{p.help}"
+                + ("." if p.default is False else f" ({setting_text(p.default)})."),
             )
             for name, (p, owner) in parameters.items()
         )

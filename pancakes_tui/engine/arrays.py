@@ -8,3 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+
+
+def counters(shape: int | tuple[int, ...]) -> Ints:
+    return np.zeros(shape, dtype=np.int64)

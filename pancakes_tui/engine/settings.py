@@ -14,13 +14,18 @@ WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 class Parameter:
     name: str
     label: str
-    default: bool | int | float  # its type is the parameter's type
+    default: bool | int | float | str  # its type is the parameter's type
     help: str
     low: float = 0
     high: float = 1
     live: bool = True  # a change can apply in the middle of a run
+    choices: tuple[str, ...] = ()  # for one that is a word
 
-    def checked(self, value: Any) -> bool | int | float:
+    def checked(self, value: Any) -> Any:
+        if self.choices:
+            if (word := str(value).lower()) not in self.choices:
+                raise InputError(unknown(self.name, word, self.choices))
+            return word
         kind = type(self.default)
         try:
             number = float(WORDS.get(str(value).lower(), value))
@@ -42,3 +47,7 @@ def resolve(owner: str, parameters: Iterable[Parameter], given: Settings) -> dic
         if name not in known:
             raise InputError(f"{owner}: {unknown('setting', name, known)}")
     return {name: known[name].checked(given.get(name, known[name].default)) for name in known}
+
+
+def setting_text(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value:.12g}"

@@ -55,4 +55,5 @@ def rates_words(run: Run) -> str:
     parts = [f"α {number(settings['alpha'] * at.alpha_scale, 3)}{shrinking}"]
     if "epsilon" in settings:
         parts.append(f"ε {number(settings['epsilon'] * at.epsilon_scale, 3)}")
-    return "  ".join([*parts, *(f"{p.label} {settings[p.name]:g}" for p in run.learner.own)])
+    parts += [f"{p.label} {settings[p.name]:g}" for p in run.learner.own if not p.choices]
+    return "  ".join(parts)

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from pancakes_tui.engine.bellman import action_values
 from pancakes_tui.engine.policies import tied_best
-from pancakes_tui.engine.settings import Settings
+from pancakes_tui.engine.settings import Settings, setting_text
 from pancakes_tui.game.charts import Chart, draw
 from pancakes_tui.game.methods import Algorithm
 from pancakes_tui.game.notation import counted, number
@@ -115,7 +115,7 @@ def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> For
         if isinstance(value, bool):
             fields[p.name] = Field(p.label, "yes" if value else "no", p.help, ("no", "yes"))
         else:
-            fields[p.name] = Field(p.label, f"{value:.12g}", p.help)
+            fields[p.name] = Field(p.label, setting_text(value), p.help, p.choices)
     if algorithm.takes_policy:
         fields["policy"] = Field("policy", policy, "optimal, random, north,east or a file")
 

@@ -59,6 +59,8 @@ class Learner:
     learn: Callable[[Agent, Step, int, Rates, Generator], Update]  # the int is A′, if it is needed
     act: Callable[[Agent, int, Rates, Generator], Choice] = epsilon_greedy
     memory: Callable[[Setup], Any] = lambda setup: 0
+    # For a memory that grows: one with room for so many outcomes that it has not yet seen.
+    with_room: Callable[[Any, int], Any] = lambda memory, outcomes: memory
     own: tuple[Parameter, ...] = ()
     defaults: Settings = field(default_factory=dict)  # where they differ from the common ones
     without: tuple[str, ...] = ()  # common parameters that mean nothing to it
@@ -68,6 +70,13 @@ class Learner:
     needs_next_action: bool = False
     predicts: bool = False  # learns V of a given policy
     native: bool = True  # its state is all arrays, so it can be compiled, copied and rewound
+    source: type | None = None  # the user's class
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles as its name, or as the user's class."""
+        from pancakes_tui.engine.learning.learners import find_learner
+
+        return find_learner, (self.source or self.name,)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

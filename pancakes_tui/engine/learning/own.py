@@ -140,4 +140,5 @@ def own_learner(kind: type, name: str | None = None, seeds_globals: bool = False
         without=("initial_q", "alpha_decay", "epsilon_decay", "alpha_power"),
         publish=_publish,
         native=False,
+        source=kind,
     )

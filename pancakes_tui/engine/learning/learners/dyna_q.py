@@ -1,14 +1,15 @@
 """Dyna-Q (Sutton & Barto, section 8.2): Q-learning that also rehearses steps it remembers.
 
-As in the book, the model keeps only the latest outcome of each pair.
+The book's model keeps only the latest outcome of each pair, which is wrong where moves slip. So
+where an action has several outcomes, the model counts them.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from pancakes_tui.engine.arrays import Bools, Floats, Ints
+from pancakes_tui.engine.arrays import Bools, Floats, Ints, counters
 from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, with_detail
 from pancakes_tui.engine.learning.learner import Learner, Line, Setup
@@ -17,9 +18,16 @@ from pancakes_tui.engine.settings import Parameter
 
 
 class Model(NamedTuple):
-    reward: Floats  # by row and action
+    """Each pair that has been tried has a linked list of the outcomes seen."""
+
+    counts: bool  # or else it keeps only the latest
+    first: Ints  # by row and action, the head of its list; 0 for none
+    following: Ints  # by outcome, as are the next four
     next_row: Ints
     ends: Bools
+    reward: Floats  # the mean
+    times: Ints
+    n_outcomes: Ints  # one number
     tried: Ints  # by row, the actions taken there
     n_tried: Ints
     seen: Ints  # the rows where an action has been taken
@@ -27,47 +35,80 @@ class Model(NamedTuple):
 
 
 def model(setup: Setup) -> Model:
-    shape, rows = setup.q.shape, len(setup.q)
+    shape, rows, kind = setup.q.shape, len(setup.q), setup.settings["model"]
+    is_random = not setup.mdp.is_certain or bool(setup.mdp.reward_sd.any())
     return Model(
-        reward=np.zeros(shape),
-        next_row=np.zeros(shape, dtype=np.int64),
-        ends=np.zeros(shape, dtype=bool),
-        tried=np.zeros(shape, dtype=np.int64),
-        n_tried=np.zeros(rows, dtype=np.int64),
-        seen=np.zeros(rows, dtype=np.int64),
-        n_seen=np.zeros(1, dtype=np.int64),
+        counts=is_random if kind == "auto" else kind == "counts",
+        first=counters(shape),
+        following=counters(1),
+        next_row=counters(1),
+        ends=np.zeros(1, dtype=bool),
+        reward=np.zeros(1),
+        times=counters(1),
+        n_outcomes=counters(1),
+        tried=counters(shape),
+        n_tried=counters(rows),
+        seen=counters(rows),
+        n_seen=counters(1),
     )
 
 
+def with_room(model: Model, outcomes: int) -> Model:
+    if (needed := model.n_outcomes[0] + outcomes) < len(model.times):
+        return model
+    lists = ("following", "next_row", "ends", "reward", "times")
+    grown: dict[str, Any] = {name: np.pad(getattr(model, name), (0, needed)) for name in lists}
+    return model._replace(**grown)
+
+
 @kernel
-def remember(model: Model, step: Step, is_new: bool) -> None:
+def remember(model: Model, step: Step) -> None:
     row, action = step.row, step.action
-    if model.n_tried[row] == 0:
-        model.seen[model.n_seen[0]] = row
-        model.n_seen[0] += 1
-    if is_new:
+    outcome = model.first[row, action]
+    if outcome == 0:
+        if model.n_tried[row] == 0:
+            model.seen[model.n_seen[0]] = row
+            model.n_seen[0] += 1
         model.tried[row, model.n_tried[row]] = action
         model.n_tried[row] += 1
-    model.reward[row, action] = step.reward
-    model.next_row[row, action] = step.next_row
-    model.ends[row, action] = step.ends
+    while model.counts and outcome != 0:
+        if model.next_row[outcome] == step.next_row and model.ends[outcome] == step.ends:
+            break
+        outcome = model.following[outcome]
+    if outcome == 0:
+        model.n_outcomes[0] += 1
+        outcome = model.n_outcomes[0]
+        model.following[outcome], model.first[row, action] = model.first[row, action], outcome
+    model.next_row[outcome], model.ends[outcome] = step.next_row, step.ends
+    model.times[outcome] += 1
+    if model.counts:
+        model.reward[outcome] += (step.reward - model.reward[outcome]) / model.times[outcome]
+    else:
+        model.reward[outcome] = step.reward
 
 
 @kernel
-def recall(model: Model, rng: Generator) -> Step:
+def recall(model: Model, visits: Ints, rng: Generator) -> Step:
+    """A state, an action taken there, and an outcome as often as it has been seen."""
     row = model.seen[int(rng.random() * model.n_seen[0])]
     action = model.tried[row, int(rng.random() * model.n_tried[row])]
-    reward, next_row = model.reward[row, action], model.next_row[row, action]
-    return Step(row, action, reward, next_row, model.ends[row, action], False)
+    outcome = model.first[row, action]
+    if model.following[outcome] != 0:
+        skip = int(rng.random() * visits[row, action])
+        while skip >= model.times[outcome]:
+            skip -= model.times[outcome]
+            outcome = model.following[outcome]
+    reward, next_row = model.reward[outcome], model.next_row[outcome]
+    return Step(row, action, reward, next_row, model.ends[outcome], False)
 
 
 @kernel
 def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
     update = q_learning.learn(agent, step, 0, rates, rng)
-    remember(agent.memory, step, agent.visits[step.row, step.action] == 1)
+    remember(agent.memory, step)
     planning = int(rates.own[0])
     for _ in range(planning):
-        q_learning.learn(agent, recall(agent.memory, rng), 0, rates, rng)
+        q_learning.learn(agent, recall(agent.memory, agent.visits, rng), 0, rates, rng)
     return with_detail(update, planning)
 
 
@@ -81,5 +122,16 @@ LEARNER = Learner(
     ),
     learn,
     memory=model,
-    own=(Parameter("planning", "planning", 10, "rehearsed steps for each real one", 0, 10_000),),
+    with_room=with_room,
+    own=(
+        Parameter("planning", "planning", 10, "rehearsed steps for each real one", 0, 10_000),
+        Parameter(
+            "model",
+            "model",
+            "auto",
+            "auto counts outcomes where they vary",
+            live=False,
+            choices=("auto", "latest", "counts"),
+        ),
+    ),
 )
