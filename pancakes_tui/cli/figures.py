@@ -270,7 +270,10 @@ def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
 def learning_figure(level: Level, result: Result, goal: float) -> Figure:
     figure = Figure((11, 4.2), layout="constrained")
     runs = len(result.trials.logs)
-    for axes, field in zip(figure.subplots(1, 2), ("returns", "steps"), strict=True):
+    figure.suptitle(f"{level.name}: {result.entrant.label}, {counted(runs, 'run')}")
+    fields = {"rewards": "reward"} if result.is_by_step else {"returns": "return", "steps": "steps"}
+    for index, (field, label) in enumerate(fields.items(), 1):
+        axes = figure.add_subplot(1, len(fields), index)
         band = result.band(250, field)
         axes.plot(band.episode, band.mean, label="mean" if runs > 1 else "this run")
         if runs > 1:
@@ -282,7 +285,10 @@ def learning_figure(level: Level, result: Result, goal: float) -> Figure:
                 linewidth=0,
                 label="middle half of the runs",
             )
-        axes.set(xlabel="episode", ylabel={"returns": "return", "steps": "steps"}[field])
+        axes.set(xlabel="step" if result.is_by_step else "episode", ylabel=label)
+    if result.is_by_step:
+        axes.legend(frameon=False, loc="lower right")
+        return figure
     returns, steps = figure.axes
     steps.set_yscale("log")
     steps.yaxis.set(
@@ -295,5 +301,4 @@ def learning_figure(level: Level, result: Result, goal: float) -> Figure:
         name = "exact value" if result.entrant.learner.predicts else "optimum"
         returns.axhline(goal, color=INK, linestyle="--", linewidth=1, label=name)
     returns.legend(frameon=False, loc="lower right")
-    figure.suptitle(f"{level.name}: {result.entrant.label}, {counted(runs, 'run')}")
     return figure

@@ -12,10 +12,9 @@ import numpy as np
 from pancakes_tui.cli import data, options
 from pancakes_tui.cli.printing import aligned, headline, say, values_text
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.learning.driver import Episodes
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Training, Trials, replay
+from pancakes_tui.engine.learning.training import Training, Trial, Trials, replay, span_ends
 from pancakes_tui.engine.policies import tied_best
 from pancakes_tui.game.charts import Chart, Series, draw
 from pancakes_tui.game.comparison import Entrant, Result, optimum_of
@@ -77,8 +76,7 @@ def train_command(
         recorded = read_episodes(level, Path(recording))
         whole = settings | {"max_steps": max(map(len, recorded))}  # no cap cuts a recording
         done = replay(Run(mdp, entrant.learner, whole, seed, policy=target), recorded)
-        log = Episodes(done.returns, done.steps, done.cut)
-        result = Result(entrant, Trials(done, [log], np.array([done.greedy_value])))
+        result = Result(entrant, Trials.of(done, [Trial.of(done)]))
 
     first, logs = result.trials.first, result.trials.logs
     has_table = not np.isnan(first.q).any()
@@ -92,19 +90,31 @@ def train_command(
     if plot:
         figures.save(figures.learning_figure(level, result, goal), plot)
 
+    stride, trials, ends = result.trials.stride, result.trials.all, span_ends(first.run).tolist()
     if form == "json":
+        more: dict[str, Any] = {"stride": stride} if stride > 1 else {}
+        if result.is_by_step:
+            more |= {"reward_steps": ends, "rewards": [one.rewards.tolist() for one in trials]}
         data.print_json(
             mdp,
             returns=[log.returns.tolist() for log in logs],
             steps=[log.steps.tolist() for log in logs],
-            cut=[int(log.cut.sum()) for log in logs],
+            cut=[trial.n_cut for trial in trials],
             greedy_value=data.numbers(result.trials.greedy_values, has_table),
             v=data.numbers(first.v, np.tile(mdp.exists, mdp.horizon or 1)) if has_table else None,
             q=data.q_numbers(mdp, first.q) if has_table else None,
+            **more,
         )
+    elif form == "csv" and result.is_by_step and not any(one.n_episodes for one in trials):
+        by_step = (
+            (run, step, reward)
+            for run, trial in enumerate(trials)
+            for step, reward in zip(ends, trial.rewards.tolist(), strict=False)
+        )
+        data.print_csv(["run", "step", "reward"], by_step)
     elif form == "csv":
         records = (
-            (run, episode, total, length, str(cut).lower())
+            (run, episode * stride, total, length, str(cut).lower())
             for run, log in enumerate(logs)
             for episode, (total, length, cut) in enumerate(
                 zip(*(a.tolist() for a in log), strict=True)
@@ -112,7 +122,8 @@ def train_command(
         )
         data.print_csv(["run", "episode", "return", "steps", "cut"], records)
     else:
-        size = f"{counted(runs, 'run')} of {counted(len(first.returns), 'episode')}"
+        length = (first.run.steps, "step") if result.is_by_step else (first.run.episodes, "episode")
+        size = f"{counted(runs, 'run')} of {counted(*length)}"
         body = _tried(level, first) if recording else _curve(result, goal)
         say(
             headline(level),
@@ -135,9 +146,16 @@ def _goal(result: Result) -> float:
 
 def _curve(result: Result, goal: float) -> list[str]:
     width = min(shutil.get_terminal_size().columns, 100)
-    band = result.band(width)
-    chart = Chart([Series(band.episode, band.mean)], "episode", goal)
-    return ["Return per episode", *(line.plain.rstrip() for line in draw(chart, width, 11))]
+    if result.is_by_step:
+        band = result.band(width, "rewards")
+        title, chart = "Reward per step", Chart([Series(band.episode, band.mean)], "step")
+    else:
+        band = result.band(width)
+        title, chart = (
+            "Return per episode",
+            Chart([Series(band.episode, band.mean)], "episode", goal),
+        )
+    return [title, *(line.plain.rstrip() for line in draw(chart, width, 11))]
 
 
 def _tried(level: Level, training: Training) -> list[str]:
@@ -162,6 +180,8 @@ def _summary(level: Level, result: Result, goal: float) -> list[str]:
         ["Steps, last fifth of the episodes", number(result.late_mean("steps"))],
         ["Episodes cut by the step cap", f"{result.cut:,}"],
     ]
+    if result.is_by_step:
+        rows = [["Reward, last fifth of the steps", number(result.late_mean("rewards"), 3)]]
     if first.run.learner.predicts:
         rows += [
             ["V at the start", number(float(mdp.start @ v), 4)],

@@ -1,7 +1,6 @@
 """Sums up many runs of a learner. Some greedy policies never end, so it speaks in medians."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import NoOptimumError, PrecisionError
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Trials, train_many
+from pancakes_tui.engine.learning.training import Trials, span_ends, train_many
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.settings import Settings
 from pancakes_tui.engine.solving import solve
@@ -46,7 +45,7 @@ class Entrant:
         """Its title, and each setting that is not the default."""
         settings = self.learner.settings(self.settings)
         changed = [
-            p.label if value is True else f"{p.label} {number(value, 4)}"
+            p.label if value is True else f"{p.label} {value if p.choices else number(value, 4)}"
             for p in self.learner.parameters
             if (value := settings[p.name]) != p.default
         ]
@@ -72,34 +71,42 @@ class Result:
     entrant: Entrant
     trials: Trials
 
-    @cached_property
-    def _episodes(self) -> int:
-        """As many as every run has."""
-        return min(len(log.returns) for log in self.trials.logs)
+    @property
+    def is_by_step(self) -> bool:
+        """Whether its episodes say too little: none ended, or there was hardly more than one."""
+        trials = self.trials.all
+        never_ends = all(trial.n_cut == trial.n_episodes for trial in trials)
+        return len(trials[0].rewards) > 0 and (never_ends or len(self._series("returns")[0]) < 2)
+
+    def _series(self, field: str) -> list[Floats]:
+        """By run, as far as every run goes."""
+        owners = self.trials.all if field == "rewards" else self.trials.logs
+        series = [getattr(owner, field) for owner in owners]
+        count = min(map(len, series))
+        return [one[:count] for one in series]
 
     def band(self, points: int, field: str = "returns") -> Band:
         """At most `points` points, each the mean of the episodes since the one before."""
-        count = self._episodes
-        if not count:
+        series = self._series(field)
+        if not (count := len(series[0])):
             return Band(*np.zeros((4, 0)))
         edges = np.unique(np.linspace(0, count, points + 1).astype(int))
-        sums = [
-            np.add.reduceat(getattr(log, field)[:count], edges[:-1]) for log in self.trials.logs
-        ]
-        by_run = np.array(sums) / np.diff(edges)
+        by_run = np.array([np.add.reduceat(one, edges[:-1]) for one in series]) / np.diff(edges)
         low, high = np.percentile(by_run, [25, 75], axis=0)
-        return Band(edges[1:].astype(np.float64), by_run.mean(axis=0), low, high)
+        if field == "rewards":
+            x = span_ends(self.trials.first.run)[edges[1:] - 1]
+        else:
+            x = np.minimum(edges[1:] * self.trials.stride, self.trials.first.run.episodes)
+        return Band(x.astype(np.float64), by_run.mean(axis=0), low, high)
 
     def late_mean(self, field: str = "returns") -> float:
-        """Per episode, over the last fifth of training."""
-        if not self._episodes:
-            return np.nan
-        late = slice(self._episodes * 4 // 5, self._episodes)
-        return float(np.mean([getattr(log, field)[late].mean() for log in self.trials.logs]))
+        """Over the last fifth of training."""
+        late = [one[len(one) * 4 // 5 :] for one in self._series(field)]
+        return float(np.mean([one.mean() for one in late])) if len(late[0]) else np.nan
 
     @property
     def cut(self) -> int:
-        return sum(int(log.cut.sum()) for log in self.trials.logs)
+        return sum(trial.n_cut for trial in self.trials.all)
 
     @property
     def median_greedy(self) -> float:

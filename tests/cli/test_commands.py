@@ -247,3 +247,15 @@ def test_a_cache_that_cannot_be_written_only_costs_a_compile(write, monkeypatch)
     )
     assert float(python(code).stdout) == pytest.approx(-13)
     assert not list(Path(pancakes_tui.__file__).parent.rglob("*.nbi"))
+
+
+def test_a_task_that_never_ends_is_measured_by_step(run, write):
+    write("loop.csv", "state,action,next_state,probability,reward\na,go,b,1,1\nb,go,a,1,3\n")
+    words = "train loop.csv --gamma 0.5 --steps"
+    assert run(words, 3, "--json").json["rewards"] == [[1, 3, 1]]
+    assert run(words, 2, "--csv").out.split() == ["run,step,reward", "0,1,1.0", "0,2,3.0"]
+    long = run(words, 25_001, "--json").json
+    assert (long["rewards"][0][-2:], long["reward_steps"][-2:]) == ([2, 1], [25_000, 25_001])
+    said = run("train teleports --steps 5000 --plot f.svg").out
+    assert "1 run of 5,000 steps" in said and "Reward per step" in said
+    assert "<!-- reward -->" in Path("f.svg").read_text()

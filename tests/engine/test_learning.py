@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,7 @@ from pancakes_tui.engine import jit
 from pancakes_tui.engine.learning import run as run_module
 from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.learning.learners.dyna_q import recall
 from pancakes_tui.engine.learning.run import Run
 from pancakes_tui.game.comparison import Entrant
 from tests.making import levels, mdp
@@ -209,3 +212,48 @@ def test_a_level_that_cannot_end_only_cuts_episodes():
 def test_bad_settings_are_refused(options, cause):
     with pytest.raises(PancakesError, match=cause):
         train(PANCAKES, **options)
+
+
+def test_dyna_is_right_by_default_where_moves_slip():
+    model = mdp("..M./S..P", gamma=0.9, slip={"left": 0.1, "right": 0.1})
+
+    def median(**settings):
+        return np.median(
+            [train(model, "dyna-q", seed=s, **settings).greedy_value for s in range(15)]
+        )
+
+    assert solve(model).start_value == pytest.approx(3.08, abs=0.005)
+    assert median() == median(model="counts") > 2.9
+    assert median(model="latest") < 1
+
+
+def test_dyna_keeps_the_books_model_where_nothing_is_random():
+    model = load_level("dyna-maze").mdp()
+    auto, latest = (train(model, "dyna-q", episodes=5, model=kind).q for kind in ("auto", "latest"))
+    assert np.array_equal(auto, latest)
+
+
+def test_dyna_rehearses_outcomes_as_often_as_it_saw_them():
+    """Even those that the level cannot give, as a recording may hold."""
+    run = Run(mdp("SP", actions=("east",)), LEARNERS["dyna-q"], {"model": "counts", "planning": 0})
+    for next_row, reward, ends in [(1, 3, True), (0, 7, False), (1, 4, True), (1, 5, True)]:
+        run.observe(Step(0, 0, reward, next_row, ends, False), None)
+    drawn = [recall(run.agent.memory, run.agent.visits, run.rng).reward for _ in range(4000)]
+    assert set(drawn) == {4, 7}
+    assert drawn.count(7) / 4000 == pytest.approx(1 / 4, abs=0.03)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_result_can_be_pickled(name):
+    result = train(load_level("book-grid").mdp(), name, episodes=5)
+    twin = pickle.loads(pickle.dumps(result))
+    assert np.array_equal(twin.q, result.q) and twin.greedy_value == result.greedy_value
+
+
+def test_a_run_of_very_many_episodes_keeps_every_nth(monkeypatch):
+    model = load_level("ten-armed-bandit").mdp()
+    whole = train(model, steps=1000)
+    monkeypatch.setattr("pancakes_tui.engine.learning.training.MOST_LOGGED", 100)
+    thinned = train(model, steps=1000)
+    assert (whole.stride, thinned.stride) == (1, 16)
+    assert thinned.returns.tolist() == whole.returns[::16].tolist()

@@ -52,6 +52,9 @@ class Episodes(NamedTuple):
     steps: Ints
     cut: Bools
 
+    def only(self, kept: slice) -> "Episodes":
+        return Episodes(self.returns[kept].copy(), self.steps[kept].copy(), self.cut[kept].copy())
+
 
 @kernel
 def rates_at(plan: Plan, at: Position) -> Rates:
@@ -93,6 +96,14 @@ def after(table: Table, at: Position, step: Step, choice: Choice) -> Position:
     )
 
 
+class Tally(NamedTuple):
+    """Rewards, added up over spans of 2 ** `shift` steps."""
+
+    sums: Floats  # empty if they are not wanted
+    shift: int
+    first_step: int
+
+
 class Parts(NamedTuple):
     """What a run is made of. The driver changes their contents, but never swaps one."""
 
@@ -102,6 +113,7 @@ class Parts(NamedTuple):
     rng: Generator
     log: Episodes
     logged: Ints  # one number: how much of the log is in use
+    tally: Tally
 
 
 @kernel
@@ -146,6 +158,10 @@ def driver(learner: Learner) -> tuple[Drive, Digest]:
                 )
             step = move(table, plan, at, choice.action, rng)
             at, record = digest(parts, at, choice, step, Choice(0, UNCHOSEN))
+            if len(parts.tally.sums) > 0:
+                parts.tally.sums[(parts.tally.first_step + done) >> parts.tally.shift] += (
+                    step.reward
+                )
             done += 1
             if done >= steps or parts.logged[0] == len(parts.log.returns):
                 return at, record, done

@@ -10,7 +10,16 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
 from pancakes_tui.engine.jit import fitted
 from pancakes_tui.engine.learning.agent import STEERED, UNCHOSEN, Agent, Choice, Rates, Step
-from pancakes_tui.engine.learning.driver import Episodes, Parts, Plan, Record, begin, driver, move
+from pancakes_tui.engine.learning.driver import (
+    Episodes,
+    Parts,
+    Plan,
+    Record,
+    Tally,
+    begin,
+    driver,
+    move,
+)
 from pancakes_tui.engine.learning.learner import COMMON, Learner, Setup
 from pancakes_tui.engine.mdp import MDP
 from pancakes_tui.engine.policies import (
@@ -59,13 +68,14 @@ class Run:
         self.agent = Agent(q, np.zeros(offered.shape, dtype=np.int64), memory)
         self.at = begin(mdp.table, self._plan, 1.0, 1.0, self.rng)
         self.steps = self.episodes = 0
+        self.tally = Tally(np.zeros(0), 0, 0)
         self.record: Record | None = None
         self.held: Step | None = None  # a steered step whose update waits for A′
 
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings
         full: dict[str, Any] = {p.name: p.default for p in COMMON} | dict(settings)
-        own = np.array([full[parameter.name] for parameter in self.learner.own], dtype=np.float64)
+        own = np.array([full[p.name] for p in self.learner.own if not p.choices], dtype=np.float64)
         gamma = float(self.mdp.gamma)
         rates = Rates(gamma, full["alpha"], full["alpha_power"], full["epsilon"], own)
         anywhere = np.flatnonzero(self.mdp.has_actions & full["exploring_starts"])
@@ -95,24 +105,25 @@ class Run:
         `expected` is how many steps the whole job should take, which decides when to compile.
         """
         self._release(Choice(0, UNCHOSEN))
+        self.tally = self.tally._replace(first_step=self.steps)
         drive, _ = driver(self.learner)
         if self.learner.native:
             drive = fitted(drive, STEP_WORK * max(steps, expected))
-        parts = self._parts(int(min(steps, episodes, LOG_SIZE)))
+        parts = self._parts(int(min(steps, episodes, LOG_SIZE)), steps)
         self.at, self.record, done = drive(parts, self.at, steps)
         self.steps += done
         return self._finished(parts)
 
-    def _parts(self, log_size: int) -> Parts:
+    def _parts(self, log_size: int, steps: int = 1) -> Parts:
+        room = min(steps, len(self.mdp.probability) * (self.mdp.horizon or 1))
+        self.agent = self.agent._replace(memory=self.learner.with_room(self.agent.memory, room))
         log, logged = empty_log(log_size), np.zeros(1, dtype=np.int64)
-        return Parts(self.mdp.table, self._plan, self.agent, self.rng, log, logged)
+        return Parts(self.mdp.table, self._plan, self.agent, self.rng, log, logged, self.tally)
 
     def _finished(self, parts: Parts) -> Episodes:
         log, count = parts.log, int(parts.logged[0])
         self.episodes += count
-        return Episodes(
-            log.returns[:count].copy(), log.steps[:count].copy(), log.cut[:count].copy()
-        )
+        return log.only(slice(count))
 
     def steer(self, action: int) -> Episodes:
         """Takes one step with the player's action. SARSA learns it when it sees the next."""
@@ -169,4 +180,4 @@ class Run:
     @property
     def nbytes(self) -> int:
         memory = self.agent.memory if isinstance(self.agent.memory, tuple) else ()
-        return sum(array.nbytes for array in (self.agent.q, self.agent.visits, *memory))
+        return sum(np.asarray(array).nbytes for array in (self.agent.q, self.agent.visits, *memory))

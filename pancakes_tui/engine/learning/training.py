@@ -17,14 +17,16 @@ from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, PrecisionError, check_limit
 from pancakes_tui.engine.jit import Pace
 from pancakes_tui.engine.learning.agent import Step
-from pancakes_tui.engine.learning.driver import Episodes
+from pancakes_tui.engine.learning.driver import Episodes, Tally
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners import find_learner
-from pancakes_tui.engine.learning.run import Run, empty_log
+from pancakes_tui.engine.learning.log import Log
+from pancakes_tui.engine.learning.run import Run
 from pancakes_tui.engine.mdp import MDP, check_is_mdp
 from pancakes_tui.engine.progress import listening, report
 
 EPISODES = 500
+MOST_LOGGED, MOST_SPANS = 2**22, 4096  # of a run that is given only a number of steps
 TYPICAL_EPISODE = 20  # steps; only a guess at whether compiling will pay
 
 
@@ -46,13 +48,15 @@ class Training:
     returns: Floats  # by episode, discounted
     steps: Ints
     cut: Bools  # stopped by the step cap
+    stride: int  # 1, unless there were so many episodes that only every stride-th is kept
+    n_cut: int
 
     @classmethod
-    def of(cls, run: Run, logs: Iterable[Episodes]) -> "Training":
-        return cls(run, *map(np.concatenate, zip(empty_log(0), *logs, strict=True)))
+    def of(cls, run: Run, log: Log) -> "Training":
+        return cls(run, *log.episodes(), log.stride, log.n_cut)
 
     def __repr__(self) -> str:
-        return f"<Training: {self.run.learner.name}, {len(self.returns)} episodes>"
+        return f"<Training: {self.run.learner.name}, {self.run.episodes} episodes>"
 
     @property
     def visits(self) -> Ints:
@@ -108,25 +112,53 @@ def finish(run: Run, episodes: int | None, steps: int | None, runs: int = 1) -> 
     check_limit("episodes in all runs", (episodes or 0) * runs, MAX_ENTRIES)
     most_episodes, most_steps = (inf if n is None else int(n) for n in (episodes, steps))
     expected = runs * min(most_steps, TYPICAL_EPISODE * most_episodes)
-    pace, logs = Pace(), []
+    pace, log = Pace(), Log(min(MOST_LOGGED, MAX_ENTRIES // runs) if episodes is None else inf)
+    if steps:
+        shift = ((int(steps) - 1) // min(MOST_SPANS, MAX_ENTRIES // runs)).bit_length()
+        run.tally = Tally(np.zeros(((int(steps) - 1) >> shift) + 1), shift, 0)
     while run.episodes < most_episodes and run.steps < most_steps:
         report("training", max(run.episodes / most_episodes, run.steps / most_steps))
-        log = pace.run(
-            lambda size: run.advance(size, most_episodes - run.episodes, expected),
-            most_steps - run.steps,
+        log.add(
+            pace.run(
+                lambda size: run.advance(size, most_episodes - run.episodes, expected),
+                most_steps - run.steps,
+            )
         )
-        if len(log.returns):
-            logs.append(log)
-    return Training.of(run, logs)
+    return Training.of(run, log)
 
 
 def replay(run: Run, episodes: Iterable[list[Step]]) -> Training:
     """Learns from recorded episodes, in order."""
-    logs = []
+    log = Log()
     for steps in episodes:
         next_actions = [*(step.action for step in steps[1:]), None]
-        logs += [run.observe(*pair) for pair in zip(steps, next_actions, strict=True)]
-    return Training.of(run, logs)
+        for pair in zip(steps, next_actions, strict=True):
+            log.add(run.observe(*pair))
+    return Training.of(run, log)
+
+
+class Trial(NamedTuple):
+    """What is kept of every run."""
+
+    log: Episodes
+    stride: int
+    n_cut: int
+    n_episodes: int
+    rewards: Floats  # the mean in each span of steps, if a number of steps was asked for
+    greedy_value: float
+
+    @classmethod
+    def of(cls, done: Training) -> "Trial":
+        log, run = Episodes(done.returns, done.steps, done.cut), done.run
+        spans = np.diff(span_ends(run), prepend=0)
+        rewards = run.tally.sums[: len(spans)] / spans
+        return cls(log, done.stride, done.n_cut, run.episodes, rewards, done.greedy_value)
+
+
+def span_ends(run: Run) -> Ints:
+    """The steps at which the spans of the tally end."""
+    starts = np.arange(len(run.tally.sums)) << run.tally.shift
+    return np.minimum(starts[starts < run.steps] + (1 << run.tally.shift), run.steps)
 
 
 class Trials(NamedTuple):
@@ -135,6 +167,14 @@ class Trials(NamedTuple):
     first: Training
     logs: list[Episodes]
     greedy_values: Floats
+    stride: int
+    all: list[Trial]
+
+    @classmethod
+    def of(cls, first: Training, trials: list[Trial]) -> "Trials":
+        stride = max(trial.stride for trial in trials)
+        logs = [one.log.only(np.s_[:: stride // one.stride]) for one in trials]
+        return cls(first, logs, np.array([one.greedy_value for one in trials]), stride, trials)
 
 
 def train_many(
@@ -148,7 +188,7 @@ def train_many(
     kept: list[Training] = []
     latest = "training"
 
-    def one(index: int) -> tuple[Episodes, float]:
+    def one(index: int) -> Trial:
         def note(stage: str, fraction: float | None) -> None:
             nonlocal latest
             if stopped.is_set():
@@ -161,7 +201,7 @@ def train_many(
             result = finish(make_run(index) if index else first, episodes, steps, runs)
             if index == 0:
                 kept.append(result)
-            return Episodes(result.returns, result.steps, result.cut), result.greedy_value
+            return Trial.of(result)
 
     # A class of the user's own holds the GIL, and may share a generator between its runs.
     pool = ThreadPoolExecutor(os.cpu_count() if first.learner.native else 1)
@@ -176,5 +216,4 @@ def train_many(
     finally:
         stopped.set()
         pool.shutdown(wait=False, cancel_futures=True)
-    logs, values = zip(*(future.result() for future in futures), strict=True)
-    return Trials(kept[0], list(logs), np.array(values))
+    return Trials.of(kept[0], [future.result() for future in futures])
