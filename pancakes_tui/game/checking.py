@@ -153,6 +153,8 @@ class Marker:
         errors = np.nan_to_num(marking.differences(given, true), posinf=np.inf)
         if part.kind == "q":
             errors[~offered_by_row(mdp, len(given))] = 0
+        else:  # the largest of no Q-values is −∞
+            errors[np.isneginf(given) & ~np.resize(mdp.has_actions, len(given))] = 0
         # Where no episode goes on, a table may have been left at zero.
         by_row = errors.reshape(len(given), -1)
         untouched = ~given.reshape(by_row.shape).any(axis=1) & by_row.any(axis=1)

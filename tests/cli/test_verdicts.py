@@ -216,3 +216,8 @@ def test_origin_keeps_a_fence_and_renumbers_the_start(run, write):
     write("x.toml", 'fences = [[0, 1]]\nmap = """\n. .\nS P\n"""')
     assert run("solve x.toml --origin top-left --json").json["v"] == [9, 10, 8, 0]
     assert run("solve x.toml --origin top-left --start 0 --json").json["start_value"] == 9
+
+
+def test_the_largest_q_of_each_state_passes_as_v(run, write):
+    v = solve(load_level("frozen-lake").mdp()).q.max(axis=1)
+    assert run("check frozen-lake", write("v.npy", npy(v))).status == 0
