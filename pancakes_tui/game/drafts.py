@@ -138,7 +138,7 @@ class Drafts:
     def left_behind(self) -> Iterator[tuple[Path, Draft]]:
         """Newest first. One that is damaged, or from a later release, is left alone."""
         for path in sorted(self.path.parent.glob("*.json"), key=_age):
-            with suppress(OSError, ValueError):
+            with suppress(OSError, msgspec.DecodeError):
                 self._hold(path)
                 draft = msgspec.json.decode(path.read_bytes(), type=Draft)
                 if draft.format == FORMAT and path != self.path:

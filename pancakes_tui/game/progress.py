@@ -13,6 +13,7 @@ from pancakes_tui.engine.errors import InputError
 from pancakes_tui.world.files import data_folder, write_atomically
 
 FORMAT = 1
+DAMAGE = (ValueError, msgspec.DecodeError)
 
 
 class Score(msgspec.Struct):
@@ -38,7 +39,7 @@ class Progress:
         self.path = path or data_folder() / "progress.json"
         self.saved, self.is_kept = Saved(FORMAT), True
         self._unwritten: list[Callable[[Saved], None]] = []
-        with suppress(OSError, ValueError, NewerFormatError):
+        with suppress(OSError, *DAMAGE, NewerFormatError):
             self.saved = self._read()
 
     def score(self, level: str) -> Score:
@@ -74,7 +75,7 @@ class Progress:
             with FileLock(self.path.with_suffix(".lock"), timeout=2):
                 try:
                     latest = self._read()
-                except ValueError:
+                except DAMAGE:
                     self.path.rename(self.path.with_name(f"progress-damaged-{time_ns()}.json"))
                     latest = self.saved
                 for unwritten in self._unwritten:

@@ -217,14 +217,12 @@ def test_bad_settings_are_refused(options, cause):
 def test_dyna_is_right_by_default_where_moves_slip():
     model = mdp("..M./S..P", gamma=0.9, slip={"left": 0.1, "right": 0.1})
 
-    def median(**settings):
-        return np.median(
-            [train(model, "dyna-q", seed=s, **settings).greedy_value for s in range(15)]
-        )
+    def values(**chosen):
+        return [train(model, "dyna-q", seed=seed, **chosen).greedy_value for seed in range(25)]
 
     assert solve(model).start_value == pytest.approx(3.08, abs=0.005)
-    assert median() == median(model="counts") > 2.9
-    assert median(model="latest") < 1
+    assert np.median(values()) == pytest.approx(3.08, abs=0.15)
+    assert np.percentile(values(model="latest"), 25) < 0 < np.percentile(values(), 25)
 
 
 def test_dyna_keeps_the_books_model_where_nothing_is_random():

@@ -1,6 +1,7 @@
 """Thousands of random keys, clicks and resizes must never raise."""
 
 import random
+import shutil
 from itertools import cycle, islice
 
 import pytest
@@ -11,6 +12,7 @@ from pancakes_tui import load_level
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.planners import PLANNERS
 from pancakes_tui.ui import keys
+from pancakes_tui.world.files import drafts_folder
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.loading import shipped_levels
 
@@ -47,6 +49,7 @@ async def test_monkey(game, seed):
     """A monkey soon buries itself in one mode, so each round starts it afresh in the next."""
     rng = random.Random(seed)
     for mode in islice(cycle(keys.MODES), ROUNDS):
+        shutil.rmtree(drafts_folder(), ignore_errors=True)
         names = [
             name
             for name in shipped_levels()
