@@ -36,7 +36,9 @@ def check_command(level: Level, file: str, form: str, **question: Any) -> int:
     mistakes = [(*divmod(row, mdp.n_states), given, right) for row, given, right in found]
     if form == "json":
         rows = np.concatenate([np.flatnonzero(verdict.wrong) for verdict in shown])
-        figures = {key: x for one in reversed(verdicts) for key, x in one.figures.items()}
+        figures = {"regret": None} | {
+            key: x for one in reversed(verdicts) for key, x in one.figures.items() if x is not None
+        }
         data.print_json(
             mdp,
             optimal=first.passed,

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from time import time_ns
 from typing import Any
@@ -39,8 +38,13 @@ class Progress:
         self.path = path or data_folder() / "progress.json"
         self.saved, self.is_kept = Saved(FORMAT), True
         self._unwritten: list[Callable[[Saved], None]] = []
-        with suppress(OSError, *DAMAGE, NewerFormatError):
+        self.damage = ""
+        try:
             self.saved = self._read()
+        except DAMAGE as error:
+            self.damage = f"{self.path} is damaged, and will be set aside: {error}"
+        except (OSError, NewerFormatError):
+            pass
 
     def score(self, level: str) -> Score:
         return self.saved.scores.get(level, Score())
@@ -63,7 +67,7 @@ class Progress:
         version = document.get("format") if isinstance(document, dict) else None
         if isinstance(version, int) and version > FORMAT:
             raise NewerFormatError
-        return msgspec.convert(document, Saved)
+        return msgspec.convert(document, Saved, strict=False)
 
     def _update(self, change: Callable[[Saved], None]) -> None:
         from filelock import FileLock

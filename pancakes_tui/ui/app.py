@@ -80,6 +80,8 @@ class PancakesApp(App[None]):
         # The first frame goes out before the solver imports SciPy.
         self.mode.call_after_refresh(self.solve)
         self.set_interval(1, self.reload_if_touched)
+        if damage := self.session.progress.damage:
+            self.mode.complain(damage)
         if any(drafts_folder().glob("*.json")):
             self._offer_drafts()
 

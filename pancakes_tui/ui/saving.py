@@ -63,7 +63,7 @@ class Saver:
         for path, draft in self.drafts.left_behind():
             work = "painted policy for" if draft.policies else "edit of"
             when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %b at %H:%M")
-            question = f"Your {work} {draft.name} was not saved on {when}."
+            question = f"Your {work} {draft.name} was not saved. It is from {when}."
             menu = Menu("Unsaved work", ["Restore", "Ask me next time", "Discard"], question)
             answer = await self.app.push_screen_wait(menu)
             try:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pancakes_tui import load_level
@@ -109,3 +110,10 @@ def test_the_first_releases_progress():
     saved = Progress(Path("progress.json")).saved
     assert (saved.theme, saved.level) == ("pancakes-light", "short-stack")
     assert saved.scores == {"pancakes": Score(3), "many-ways": Score(3), "toll-road": Score(2)}
+
+
+def test_a_workbook_may_have_a_sheet_of_notes(run):
+    with pd.ExcelWriter("robot.xlsx") as book:
+        pd.DataFrame({"Read me": ["From week 3"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.read_csv("robot.csv").to_excel(book, sheet_name="Table", index=False)
+    assert run("solve robot.xlsx --json").json == run("solve robot.csv --json").json

@@ -92,3 +92,9 @@ async def test_a_draft_that_cannot_be_read_is_left_alone(game, write):
     async with game() as player:
         assert not player.sees("Unsaved work")
     assert drafts() == files
+
+
+async def test_damaged_progress_is_not_dropped_in_silence(game, write):
+    write("data/progress.json", "[]")
+    async with game() as player:
+        assert player.sees("damaged")
