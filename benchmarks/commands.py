@@ -7,7 +7,7 @@ from time import perf_counter
 
 from benchmarks.models import Case
 from benchmarks.screen import GAME
-from pancakes_tui.world.saving import level_text
+from pancakes_tui.formats.levels.saving import level_text
 
 COMMANDS = (
     "solve {level}",

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.models import Case
 from pancakes_tui import load_level, train
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.game.comparison import Entrant
+from pancakes_tui.study.comparison import Entrant
 
 ONE_STEP = ("q-learning", "sarsa", "expected-sarsa", "double-q", "td-prediction")
 

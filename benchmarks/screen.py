@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.learning import our_rate
 from benchmarks.models import Case
 from benchmarks.terminal import Terminal
-from pancakes_tui.world.saving import level_text
+from pancakes_tui.formats.levels.saving import level_text
 
 GAME = str(Path(sys.executable).with_name("pancakes-tui"))
 EMPTY_APP = """

@@ -7,19 +7,19 @@ if TYPE_CHECKING:
     from pancakes_tui.engine.errors import PancakesError as PancakesError
     from pancakes_tui.engine.evaluation import evaluate as evaluate
     from pancakes_tui.engine.learning.training import train as train
-    from pancakes_tui.engine.mdp import MDP as MDP
-    from pancakes_tui.engine.solving import solve as solve
-    from pancakes_tui.world.loading import load_level as load_level
+    from pancakes_tui.engine.model.mdp import MDP as MDP
+    from pancakes_tui.engine.solver.solving import solve as solve
+    from pancakes_tui.formats.levels.loading import load_level as load_level
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that the game's first frame does not wait for SciPy.
 _HOMES = {
-    "MDP": "engine.mdp",
+    "MDP": "engine.model.mdp",
     "PancakesError": "engine.errors",
     "evaluate": "engine.evaluation",
-    "load_level": "world.loading",
-    "solve": "engine.solving",
+    "load_level": "formats.levels.loading",
+    "solve": "engine.solver.solving",
     "train": "engine.learning.training",
 }
 __all__ = list(_HOMES)

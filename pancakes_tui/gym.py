@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pancakes_tui.engine.errors import InputError, missing_extra
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.levels.loading import load_level
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import OVERRIDES, Level
-from pancakes_tui.world.loading import load_level
 
 try:
     import gymnasium

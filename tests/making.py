@@ -5,8 +5,8 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from pancakes_tui import MDP, PancakesError
+from pancakes_tui.formats.levels.parsing import grid_from
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.parsing import grid_from
 
 
 def level(rows, **keys):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.planners import PLANNERS
+from pancakes_tui.engine.planning.planners import PLANNERS
 from pancakes_tui.ui import keys
 
 ROOT = Path(__file__).parents[1]

@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import RecordEpisodeStatistics, TransformAction, TransformReward
 
 from pancakes_tui import MDP, PancakesError, solve, train
-from pancakes_tui.world.loading import shipped_levels
+from pancakes_tui.formats.levels.loading import shipped_levels
 
 
 def make(level, **options):

@@ -17,16 +17,16 @@ from pancakes_tui import __version__
 from pancakes_tui.engine.errors import PancakesError
 
 MODULES = {
-    "play": "screens",
-    "watch": "watching",
-    "edit": "screens",
+    "play": "play",
+    "watch": "watch",
+    "edit": "play",
     "levels": "levels",
-    "solve": "planning",
-    "evaluate": "planning",
+    "solve": "solve",
+    "evaluate": "solve",
     "rollout": "rollout",
-    "train": "training",
-    "check": "checking",
-    "figure": "planning",
+    "train": "train",
+    "check": "check",
+    "figure": "solve",
     "export": "levels",
     "generate": "levels",
 }
@@ -39,7 +39,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULES:
             return None
-        module = import_module(f"pancakes_tui.cli.{MODULES[cmd_name]}")
+        module = import_module(f"pancakes_tui.cli.commands.{MODULES[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
@@ -57,7 +57,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pancakes-tui")
-def commands() -> None:
+def program() -> None:
     """A game with a live solver, for learning and teaching reinforcement learning.
 
     With no command it opens the game: pancakes-tui [LEVEL] [--ascii]. A LEVEL is a name from
@@ -66,10 +66,10 @@ def commands() -> None:
 
 
 def _dispatch(args: list[str]) -> int:
-    """`commands.main` would exit 1, a wrong answer's status, on a closed pipe."""
+    """`program.main` would exit 1, a wrong answer's status, on a closed pipe."""
     try:
-        with commands.make_context("pancakes-tui", args) as context:
-            return commands.invoke(context) or 0
+        with program.make_context("pancakes-tui", args) as context:
+            return program.invoke(context) or 0
     except click.exceptions.Exit as done:
         return done.exit_code
 
@@ -92,7 +92,7 @@ def run(args: list[str]) -> int:
         return 2  # the reader, such as `head`, has had enough
     except OSError as error:
         message = f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}"
-    from pancakes_tui.world.files import printable
+    from pancakes_tui.formats.files import printable
 
     with suppress(OSError):
         print(f"pancakes-tui: {printable(message)}", file=sys.stderr)
@@ -100,7 +100,7 @@ def run(args: list[str]) -> int:
 
 
 def _stand_ins(error: UnicodeError) -> tuple[str, int]:
-    from pancakes_tui.game.plain_text import spelled_out
+    from pancakes_tui.display.plain_text import spelled_out
 
     assert isinstance(error, UnicodeEncodeError)
     return spelled_out(error.object[error.start : error.end]), error.end

@@ -13,9 +13,9 @@ from typing import Any
 import click
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.progress import listening
-from pancakes_tui.engine.settings import setting_text
-from pancakes_tui.world.files import inside, is_same_file
+from pancakes_tui.engine.parameters import setting_text
+from pancakes_tui.engine.runtime.reporting import listening
+from pancakes_tui.formats.files import inside, is_same_file
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
 Command = Callable[..., Any]
@@ -69,7 +69,7 @@ def takes_level(command: Command) -> Command:
 
     @wraps(command)
     def loaded(level: str, **options: Any) -> Any:
-        from pancakes_tui.world.loading import open_level, ready
+        from pancakes_tui.formats.levels.loading import open_level, ready
 
         overrides = {key: options.pop(key) for key in OVERRIDES}
         with progress_line():

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pancakes_tui.engine.analysis.chain import Chain
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.bellman import after_sweeps, backward_induction, repeat_sweeps
-from pancakes_tui.engine.chain import Chain
 from pancakes_tui.engine.errors import InputError, PrecisionError, unknown
-from pancakes_tui.engine.jit import fitted
-from pancakes_tui.engine.mdp import MDP, check_is_mdp
-from pancakes_tui.engine.policies import as_probabilities
-from pancakes_tui.engine.progress import report
-from pancakes_tui.engine.values import Values
+from pancakes_tui.engine.model.mdp import MDP, check_is_mdp
+from pancakes_tui.engine.model.policies import as_probabilities
+from pancakes_tui.engine.model.values import Values
+from pancakes_tui.engine.planning.sweeps import after_sweeps, backward_induction, repeat_sweeps
+from pancakes_tui.engine.runtime.jit import fitted
+from pancakes_tui.engine.runtime.reporting import report
 
 SAMPLED = {"monte-carlo": "mc-prediction", "td": "td-prediction"}
 METHODS = ("exact", "sweeps", *SAMPLED)

@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.game.notation import counted
-from pancakes_tui.world.files import printable
+from pancakes_tui.formats.files import printable
+from pancakes_tui.formats.levels.loading import CAMPAIGN, own_levels, read_level, shipped_levels
+from pancakes_tui.formats.notation import counted
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.loading import CAMPAIGN, own_levels, read_level, shipped_levels
 
 
 @dataclass(frozen=True)

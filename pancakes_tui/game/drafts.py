@@ -16,16 +16,16 @@ import msgspec
 import numpy as np
 
 from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.game.document import Document
-from pancakes_tui.game.painting import Painting, Sketch, shape_of
+from pancakes_tui.formats.files import write_atomically
+from pancakes_tui.formats.levels.loading import open_level
+from pancakes_tui.formats.levels.parsing import parse_level
+from pancakes_tui.formats.levels.saving import level_text
+from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.edit.painting import Painting, Sketch, shape_of
 from pancakes_tui.game.session import Session
-from pancakes_tui.world.files import write_atomically
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.loading import open_level
-from pancakes_tui.world.parsing import parse_level
-from pancakes_tui.world.saving import level_text
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.world.files import data_folder, write_atomically
+from pancakes_tui.formats.files import data_folder, write_atomically
 
 FORMAT = 1
 DAMAGE = (ValueError, msgspec.DecodeError)

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
-from pancakes_tui.engine.values import Solution, Values
+from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.world.level import Level
 
 Layout = Literal["plain", "states", "values", "q", "arrows"]

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.engine.progress import report
-from pancakes_tui.engine.values import Solution
-from pancakes_tui.game.document import Document
-from pancakes_tui.game.episode import Episode
+from pancakes_tui.engine.model.values import Solution
+from pancakes_tui.engine.runtime.reporting import report
+from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.world.level import Level
 
 if TYPE_CHECKING:
-    from pancakes_tui.game.painting import Sketch
+    from pancakes_tui.game.edit.painting import Sketch
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Session:
     @property
     def sketch(self) -> "Sketch":
         """The painted policy. Reshaping the level sets it aside, and undo brings it back."""
-        from pancakes_tui.game.painting import Sketch, shape_of
+        from pancakes_tui.game.edit.painting import Sketch, shape_of
 
         sketch = self.sketches.setdefault(shape_of(self.level), Sketch(self.level))
         sketch.level = self.level
@@ -114,7 +114,7 @@ class Session:
 
 def solved(level: Level) -> Solution:
     """With all that a screen will ask for worked out, so that no key has to wait for it."""
-    from pancakes_tui.engine.solving import solve
+    from pancakes_tui.engine.solver.solving import solve
 
     report("building")
     solution = solve(level.mdp())

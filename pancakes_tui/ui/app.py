@@ -15,23 +15,23 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from pancakes_tui.display.plain_text import to_ascii
 from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.game.document import Document
-from pancakes_tui.game.plain_text import to_ascii
+from pancakes_tui.formats.files import drafts_folder, inside
+from pancakes_tui.formats.levels.loading import CAMPAIGN, shipped_levels
+from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.session import Session, solved
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import Mode
-from pancakes_tui.ui.palette import COLOURS, THEMES
-from pancakes_tui.world.files import drafts_folder, inside
+from pancakes_tui.ui.widgets.palette import COLOURS, THEMES
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-from pancakes_tui.world.loading import CAMPAIGN, shipped_levels
 
 if TYPE_CHECKING:
-    from pancakes_tui.ui.projector import Projector
-    from pancakes_tui.ui.saving import Saver
+    from pancakes_tui.ui.modes.watch.projector import Projector
+    from pancakes_tui.ui.saver import Saver
 
 STOPPED = "Solving was stopped. Esc starts it again."
 
@@ -105,7 +105,7 @@ class PancakesApp(App[None]):
 
     @cached_property
     def saver(self) -> "Saver":
-        from pancakes_tui.ui.saving import Saver
+        from pancakes_tui.ui.saver import Saver
 
         return Saver(self, self.session)
 
@@ -218,8 +218,8 @@ class PancakesApp(App[None]):
 
     def action_pick_level(self) -> None:
         from pancakes_tui.game.catalogue import Entry
-        from pancakes_tui.ui.picker import Picker
-        from pancakes_tui.ui.saving import path_form
+        from pancakes_tui.ui.saver import path_form
+        from pancakes_tui.ui.widgets.picker import Picker
 
         def chosen(choice: Entry | Path | str | None) -> None:
             if isinstance(choice, Entry | Path):
@@ -258,7 +258,7 @@ class PancakesApp(App[None]):
         self.mode.draw()
 
     def action_help(self) -> None:
-        from pancakes_tui.ui.dialogs import Help
+        from pancakes_tui.ui.widgets.dialogs import Help
 
         self.push_screen(Help(self.mode.NAME, self.session.level.name, self.session.level.about))
 

@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 from time import monotonic
 from typing import TypeVar
 
-from pancakes_tui.engine.progress import listening
+from pancakes_tui.engine.runtime.reporting import listening
 
 T = TypeVar("T")
 THREAD_NAME = "pancakes-work"

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pancakes_tui.engine.arrays import Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, MAX_STATES, InputError, check_limit, unknown
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.files import inside
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.files import inside
 from pancakes_tui.world.level import ORIGINS, OVERRIDES, Level, check_range, check_reward
 from pancakes_tui.world.tiles import BUILT_IN, Slip, Tile
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra, unknown
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.world.table import NamedLevel
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.levels.table import NamedLevel
 
 PREFIX = "gym:"
 # Gymnasium names its actions only in its documentation.

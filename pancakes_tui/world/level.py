@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from pancakes_tui.engine.errors import MAX_REWARD, InputError
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.world.files import CONTROL
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.files import CONTROL
 
 OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise", "origin")
 ORIGINS = ("bottom-left", "top-left")

@@ -7,7 +7,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.mdp import MDP
+from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.world.directions import MOVES, STOP, slipped
 from pancakes_tui.world.grid import GridLevel
 

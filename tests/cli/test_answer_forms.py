@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pancakes_tui import PancakesError, load_level
-from pancakes_tui.world.answers import parse_answer
+from pancakes_tui.formats.answers.reading import parse_answer
 
 NAMES = ["Left", "Down", "Right", "Up"]
 

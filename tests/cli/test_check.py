@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pancakes_tui import load_level, solve
-from pancakes_tui.world.loading import shipped_levels
+from pancakes_tui.formats.levels.loading import shipped_levels
 
 ARROWS = "> > > P <\n^ ^ > ^ <\nM > ^ ^ ^\n> ^ ^ M ^\n^ > ^ < ^\n"
 Q = "state,q_north,q_east,q_south,q_west\n0,8.5,9,8.25,8\n1,9,10,9,8\n"

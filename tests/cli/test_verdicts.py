@@ -11,9 +11,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pancakes_tui import PancakesError, load_level, solve
+from pancakes_tui.formats.levels.saving import level_text
 from pancakes_tui.world.directions import ARROWS
 from pancakes_tui.world.generating import generate
-from pancakes_tui.world.saving import level_text
 from pancakes_tui.world.tiles import Slip
 from tests.making import levels
 

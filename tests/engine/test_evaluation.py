@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from pancakes_tui import MDP, PancakesError, evaluate, load_level
 from pancakes_tui.engine.errors import PrecisionError
-from pancakes_tui.engine.policies import random_policy
+from pancakes_tui.engine.model.policies import random_policy
 from tests import oracle
 from tests.making import always, mdp, tangles
 

@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose
 
 from benchmarks.models import Case
 from pancakes_tui import evaluate, solve
-from pancakes_tui.engine import linear
-from pancakes_tui.engine.fast import solving as fast_solving
-from pancakes_tui.engine.policies import as_probabilities
-from pancakes_tui.engine.rollout import follow_policy
-from pancakes_tui.engine.solving import EXACT_UP_TO
+from pancakes_tui.engine.analysis import linear
+from pancakes_tui.engine.model.policies import as_probabilities
+from pancakes_tui.engine.model.trajectories import follow_policy
+from pancakes_tui.engine.solver import large as fast_solving
+from pancakes_tui.engine.solver.solving import EXACT_UP_TO
 from pancakes_tui.world.tiles import Tile
 from tests.making import mdp
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pancakes_tui import PancakesError, load_level, solve, train
-from pancakes_tui.engine import jit
 from pancakes_tui.engine.learning import run as run_module
 from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.learning.learners.dyna_q import recall
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.game.comparison import Entrant
+from pancakes_tui.engine.runtime import jit
+from pancakes_tui.study.comparison import Entrant
 from tests.making import levels, mdp
 
 NORTH, EAST, SOUTH, WEST = range(4)

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 
 from pancakes_tui import MDP, evaluate, load_level, solve
 from pancakes_tui.engine.errors import NoOptimumError
-from pancakes_tui.engine.fast.solving import solve_large
-from pancakes_tui.engine.progress import listening
+from pancakes_tui.engine.runtime.reporting import listening
+from pancakes_tui.engine.solver.large import solve_large
 from tests import oracle
 from tests.making import always, levels, mdp, tangles
 

@@ -4,10 +4,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pancakes_tui import evaluate, load_level, solve
-from pancakes_tui.engine.policies import as_probabilities
-from pancakes_tui.game.comparison import optimum_of
-from pancakes_tui.game.episode import Episode
-from pancakes_tui.game.review import account
+from pancakes_tui.engine.model.policies import as_probabilities
+from pancakes_tui.game.play.episode import Episode
+from pancakes_tui.game.play.review import account
+from pancakes_tui.study.comparison import optimum_of
 from pancakes_tui.world.directions import find_action
 from tests.making import levels
 

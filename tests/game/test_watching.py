@@ -8,12 +8,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from pancakes_tui import evaluate, load_level, solve, train
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.policies import random_policy
-from pancakes_tui.game import timeline
-from pancakes_tui.game.comparison import optimum_of
-from pancakes_tui.game.curve import Curve
-from pancakes_tui.game.methods import Algorithm
+from pancakes_tui.engine.model.policies import random_policy
 from pancakes_tui.game.session import Method
+from pancakes_tui.game.watch import timeline
+from pancakes_tui.game.watch.curve import Curve
+from pancakes_tui.game.watch.methods import Algorithm
+from pancakes_tui.study.comparison import optimum_of
 from tests.making import level, levels
 
 LAKE = load_level("frozen-lake", step_reward=-0.1)

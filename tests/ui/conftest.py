@@ -5,7 +5,7 @@ import pytest
 from textual import events
 from textual.keys import _character_to_key
 
-from pancakes_tui.game.document import Document
+from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.ui.app import PancakesApp
 from pancakes_tui.ui.background import is_anything_running

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from pancakes_tui.ui.board.cell import COMPASS, Look, paint
-from pancakes_tui.ui.palette import palette_for
+from pancakes_tui.ui.widgets.palette import palette_for
 
 
 @given(

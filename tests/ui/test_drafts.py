@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pancakes_tui import load_level
-from pancakes_tui.world.files import drafts_folder
+from pancakes_tui.formats.files import drafts_folder
 
 
 def drafts():

@@ -4,7 +4,7 @@ import numpy as np
 from textual import events
 
 from pancakes_tui import load_level
-from pancakes_tui.world.loading import own_levels
+from pancakes_tui.formats.levels.loading import own_levels
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 MINE = '# keep me\nmap = """\n. . .\nS . P\n"""  # and me\n'

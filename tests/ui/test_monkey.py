@@ -10,11 +10,11 @@ from textual.geometry import Size
 
 from pancakes_tui import load_level
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.planners import PLANNERS
+from pancakes_tui.engine.planning.planners import PLANNERS
+from pancakes_tui.formats.files import drafts_folder
+from pancakes_tui.formats.levels.loading import shipped_levels
 from pancakes_tui.ui import keys
-from pancakes_tui.world.files import drafts_folder
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.loading import shipped_levels
 
 GROUPS = (keys.EVERYWHERE, keys.BOARD, *keys.BY_MODE.values())
 KEYS = [

@@ -4,8 +4,8 @@ import sys
 import pytest
 from textual import events
 
+from pancakes_tui.formats.levels.loading import CAMPAIGN
 from pancakes_tui.game.progress import Progress
-from pancakes_tui.world.loading import CAMPAIGN
 
 PERFECT = "up right up up up right right"
 ARROW_KEYS = {"north": "up", "east": "right", "south": "down", "west": "left"}
@@ -225,7 +225,7 @@ def test_the_first_frame_needs_neither_scipy_nor_numba():
     code = """
 import sys
 import pancakes_tui.ui.app, pancakes_tui.ui.modes.play
-from pancakes_tui.cli import screens
+from pancakes_tui.cli.commands import play as screens
 screens.open_session("pancakes", {}, 0).episode.take(0)
 print({"scipy", "numba"} & set(sys.modules))
 """

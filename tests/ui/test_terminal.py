@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pancakes_tui.world.files import drafts_folder
+from pancakes_tui.formats.files import drafts_folder
 
 Terminal = pytest.importorskip("benchmarks.terminal", reason="needs termios").Terminal
 GAME = (sys.executable, "-m", "pancakes_tui")

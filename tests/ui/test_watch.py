@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from pancakes_tui import train
-from pancakes_tui.engine.planners import PLANNERS
-from pancakes_tui.game.methods import menu
+from pancakes_tui.engine.planning.planners import PLANNERS
+from pancakes_tui.game.watch.methods import menu
 from pancakes_tui.ui.background import is_anything_running
 from pancakes_tui.ui.board import Board
 

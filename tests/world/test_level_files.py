@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 
 from pancakes_tui import PancakesError, load_level
-from pancakes_tui.game.document import Document
-from pancakes_tui.game.painting import Painting
-from pancakes_tui.world.answers import parse_answer
-from pancakes_tui.world.arrow_grid import cells_with_choice
-from pancakes_tui.world.files import write_atomically
+from pancakes_tui.formats.answers.arrow_grid import cells_with_choice
+from pancakes_tui.formats.answers.reading import parse_answer
+from pancakes_tui.formats.files import write_atomically
+from pancakes_tui.formats.levels.loading import read_level, shipped_levels
+from pancakes_tui.formats.levels.parsing import parse_level
+from pancakes_tui.formats.levels.saving import level_text
+from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.edit.painting import Painting
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.loading import read_level, shipped_levels
-from pancakes_tui.world.parsing import parse_level
-from pancakes_tui.world.saving import level_text
 from pancakes_tui.world.tiles import Slip, Tile
 from tests.making import levels
 
@@ -184,7 +184,7 @@ def test_a_save_reads_back_however_the_file_was_written(write, text, change):
 
 def test_nothing_is_written_that_would_not_read_back(write, monkeypatch):
     document = Document.open(path := write("mine.toml", 'map = "S.P"'))
-    monkeypatch.setattr("pancakes_tui.world.saving.level_text", lambda *_: 'map = "SP"')
+    monkeypatch.setattr("pancakes_tui.formats.levels.saving.level_text", lambda *_: 'map = "SP"')
     with pytest.raises(PancakesError, match="would not read back"):
         document.save(path)
     assert path.read_text() == 'map = "S.P"'

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from pancakes_tui import PancakesError, load_level, solve
-from pancakes_tui.world.loading import shipped_levels
+from pancakes_tui.formats.levels.loading import shipped_levels
 
 CAR = """state,action,next,probability,reward
 cool,slow,cool,1,1

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pancakes_tui import PancakesError
-from pancakes_tui.world.files import decoded
-from pancakes_tui.world.numerals import parse_number, rounding_of
+from pancakes_tui.formats.files import decoded
+from pancakes_tui.formats.numerals import parse_number, rounding_of
 
 SIGNS = "↑→↓←🧱🥞🍄∞−½Ω≈é状.#SP ,\n"
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.jit import kernel, unsigned
+from pancakes_tui.engine.runtime.jit import kernel, unsigned
 
 
 class Agent(NamedTuple):

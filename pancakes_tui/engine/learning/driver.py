@@ -11,10 +11,10 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
-from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import STARTS, UNCHOSEN, Agent, Choice, Rates, Step, Update
 from pancakes_tui.engine.learning.learner import Learner
-from pancakes_tui.engine.sampling import Table, offers, sample, sample_start
+from pancakes_tui.engine.model.sampling import Table, offers, sample, sample_start
+from pancakes_tui.engine.runtime.jit import kernel
 
 
 class Plan(NamedTuple):

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import MAX_ENTRIES, MAX_REWARD
 from pancakes_tui.engine.learning.agent import Agent, Choice, Rates, Step, Update, epsilon_greedy
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.settings import Parameter, Settings, resolve
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.parameters import Parameter, Settings, resolve
 
 COMMON = (
     Parameter("alpha", "α", 0.1, "step size; 1/n averages the targets"),

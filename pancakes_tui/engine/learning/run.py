@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
-from pancakes_tui.engine.jit import fitted
 from pancakes_tui.engine.learning.agent import STEERED, UNCHOSEN, Agent, Choice, Rates, Step
 from pancakes_tui.engine.learning.driver import (
     Episodes,
@@ -21,14 +20,15 @@ from pancakes_tui.engine.learning.driver import (
     move,
 )
 from pancakes_tui.engine.learning.learner import COMMON, Learner, Setup
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.policies import (
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.policies import (
     as_probabilities,
     greedy_policy,
     offered_by_row,
     random_policy,
 )
-from pancakes_tui.engine.settings import Settings
+from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.engine.runtime.jit import fitted
 
 LOG_SIZE = 2**16
 STEP_WORK = 5  # a step costs about as much as this many turns of a planner's inner loop

@@ -15,15 +15,15 @@ from numpy.typing import ArrayLike
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, PrecisionError, check_limit
-from pancakes_tui.engine.jit import Pace
 from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.learning.driver import Episodes, Tally
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners import find_learner
 from pancakes_tui.engine.learning.log import Log
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.mdp import MDP, check_is_mdp
-from pancakes_tui.engine.progress import listening, report
+from pancakes_tui.engine.model.mdp import MDP, check_is_mdp
+from pancakes_tui.engine.runtime.jit import Pace
+from pancakes_tui.engine.runtime.reporting import listening, report
 
 EPISODES = 500
 MOST_LOGGED, MOST_SPANS = 2**22, 4096  # of a run that is given only a number of steps

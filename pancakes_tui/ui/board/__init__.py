@@ -5,12 +5,12 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from pancakes_tui.game.notation import squeezed
+from pancakes_tui.formats.notation import squeezed
 from pancakes_tui.game.scene import Scene
-from pancakes_tui.ui.board.grid import GridPainter
-from pancakes_tui.ui.board.table import TablePainter
-from pancakes_tui.ui.palette import HEAT_STEPS
-from pancakes_tui.ui.panel import Panel
+from pancakes_tui.ui.board.grid_painter import GridPainter
+from pancakes_tui.ui.board.list_painter import TablePainter
+from pancakes_tui.ui.widgets.palette import HEAT_STEPS
+from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.grid import GridLevel
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from pancakes_tui.game.notation import SMALL_ARROWS, squeezed
-from pancakes_tui.ui.palette import Palette
+from pancakes_tui.formats.notation import SMALL_ARROWS, squeezed
+from pancakes_tui.ui.widgets.palette import Palette
 from pancakes_tui.world.directions import ARROWS, MOVES
 
 COMPASS = ("north", "east", "south", "west")

@@ -8,10 +8,10 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from pancakes_tui.engine.arrays import Ints
-from pancakes_tui.game.notation import squeezed
+from pancakes_tui.formats.notation import squeezed
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.ui.board.cell import Look
-from pancakes_tui.ui.palette import FLOOR, WALL, heat_steps
+from pancakes_tui.ui.widgets.palette import FLOOR, WALL, heat_steps
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level

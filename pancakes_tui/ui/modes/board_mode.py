@@ -8,16 +8,16 @@ from rich.text import Text
 from textual.binding import BindingType
 
 from pancakes_tui.engine.arrays import Bools
-from pancakes_tui.engine.mdp import MDP
-from pancakes_tui.engine.values import Solution, Values
-from pancakes_tui.game.notation import number
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.values import Solution, Values
+from pancakes_tui.formats.notation import number
 from pancakes_tui.game.scene import VIEWS, Layout, Picture, Scene
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board import Board
-from pancakes_tui.ui.inspector import Inspection, place_words
 from pancakes_tui.ui.modes.mode import Mode
-from pancakes_tui.ui.panel import Panel
+from pancakes_tui.ui.widgets.inspector import Inspection, place_words
+from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.grid import GridLevel
 
 

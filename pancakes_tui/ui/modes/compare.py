@@ -12,24 +12,24 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
+from pancakes_tui.display.charts import Chart, Series, draw
 from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.policies import row_max
-from pancakes_tui.engine.settings import Parameter
-from pancakes_tui.game.charts import Chart, Series, draw
-from pancakes_tui.game.comparison import Band, Result
-from pancakes_tui.game.methods import parse_entrant
-from pancakes_tui.game.notation import counted, number
+from pancakes_tui.engine.model.policies import row_max
+from pancakes_tui.engine.parameters import Parameter
+from pancakes_tui.formats.files import printable
+from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.game.scene import Picture, Scene
 from pancakes_tui.game.session import Lineup, Session
+from pancakes_tui.game.watch.methods import parse_entrant
+from pancakes_tui.study.comparison import Band, Result
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
-from pancakes_tui.ui.dialogs import Field, Form
 from pancakes_tui.ui.modes.mode import Mode
-from pancakes_tui.ui.palette import SERIES
-from pancakes_tui.ui.panel import Panel, spread
-from pancakes_tui.world.files import printable
+from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.palette import SERIES
+from pancakes_tui.ui.widgets.panel import Panel, spread
 from pancakes_tui.world.level import Level
 
 LETTERS = "ABCD"

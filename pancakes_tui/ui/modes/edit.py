@@ -11,22 +11,22 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from pancakes_tui.engine.values import Solution
-from pancakes_tui.game import editing
+from pancakes_tui.engine.model.values import Solution
+from pancakes_tui.formats.levels.parsing import CHOICES
+from pancakes_tui.formats.notation import number, signed
 from pancakes_tui.game.catalogue import features
-from pancakes_tui.game.notation import number, signed
+from pancakes_tui.game.edit import editing
 from pancakes_tui.game.scene import picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board.looks import glyph_of
-from pancakes_tui.ui.dialogs import Field, Form
-from pancakes_tui.ui.inspector import place_words, tile_words
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
-from pancakes_tui.ui.panel import Panel, around
+from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.inspector import place_words, tile_words
+from pancakes_tui.ui.widgets.panel import Panel, around
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.parsing import CHOICES
 from pancakes_tui.world.tiles import Tile
 
 FENCE = "fence"

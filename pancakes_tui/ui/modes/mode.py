@@ -10,11 +10,11 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
-from pancakes_tui.game.notation import number
+from pancakes_tui.formats.files import printable
+from pancakes_tui.formats.notation import number
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui import keys
-from pancakes_tui.ui.panel import Panel, spread
-from pancakes_tui.world.files import printable
+from pancakes_tui.ui.widgets.panel import Panel, spread
 
 if TYPE_CHECKING:
     from pancakes_tui.ui.app import PancakesApp

@@ -15,19 +15,19 @@ from textual.widget import Widget
 from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.evaluation import evaluate
-from pancakes_tui.engine.policies import NO_ACTION
-from pancakes_tui.engine.values import Values
-from pancakes_tui.game.marking import shortfall
-from pancakes_tui.game.notation import number
-from pancakes_tui.game.painting import Painting
+from pancakes_tui.engine.model.policies import NO_ACTION
+from pancakes_tui.engine.model.values import Values
+from pancakes_tui.formats.notation import number
+from pancakes_tui.game.edit.painting import Painting
 from pancakes_tui.game.scene import Picture, picture_of
 from pancakes_tui.game.session import Session
+from pancakes_tui.study.marking import shortfall
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
-from pancakes_tui.ui.dialogs import Menu
 from pancakes_tui.ui.modes.board_mode import BoardMode
-from pancakes_tui.ui.panel import Panel, spread
-from pancakes_tui.ui.words import figure
+from pancakes_tui.ui.modes.play.words import figure
+from pancakes_tui.ui.widgets.dialogs import Menu
+from pancakes_tui.ui.widgets.panel import Panel, spread
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level

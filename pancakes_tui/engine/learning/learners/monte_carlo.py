@@ -10,7 +10,6 @@ import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import (
     Agent,
     Rates,
@@ -21,6 +20,7 @@ from pancakes_tui.engine.learning.agent import (
     with_detail,
 )
 from pancakes_tui.engine.learning.learner import CHOOSE, MOVE, Learner, Line, Setup
+from pancakes_tui.engine.runtime.jit import kernel
 
 
 class Diary(NamedTuple):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import FOLLOWS, Agent, Choice, Rates, Step, Update, nudge
 from pancakes_tui.engine.learning.learner import MOVE, TARGET_SHOWS, UPDATE, Learner, Line
 from pancakes_tui.engine.learning.learners import monte_carlo
-from pancakes_tui.engine.sampling import sample_action
+from pancakes_tui.engine.model.sampling import sample_action
+from pancakes_tui.engine.runtime.jit import kernel
 
 
 class Given(NamedTuple):

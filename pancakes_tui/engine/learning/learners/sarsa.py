@@ -2,7 +2,6 @@
 
 from numpy.random import Generator
 
-from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, temporal_difference
 from pancakes_tui.engine.learning.learner import (
     CHOOSE_NEXT,
@@ -13,6 +12,7 @@ from pancakes_tui.engine.learning.learner import (
     Learner,
     Line,
 )
+from pancakes_tui.engine.runtime.jit import kernel
 
 
 @kernel

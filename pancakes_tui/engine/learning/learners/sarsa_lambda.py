@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.jit import kernel
 from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, step_size, with_detail
 from pancakes_tui.engine.learning.learner import Learner, Line, Setup
 from pancakes_tui.engine.learning.learners import sarsa
-from pancakes_tui.engine.settings import Parameter
+from pancakes_tui.engine.parameters import Parameter
+from pancakes_tui.engine.runtime.jit import kernel
 
 FADED = 1e-9
 

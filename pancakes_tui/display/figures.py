@@ -1,0 +1,304 @@
+"""Figures for slides, drawn with matplotlib."""
+
+import warnings
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from pancakes_tui.display.charts import y_range
+from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra
+from pancakes_tui.engine.model.values import Solution
+from pancakes_tui.formats.files import write_atomically
+from pancakes_tui.formats.notation import counted, fixed, shared_decimals
+from pancakes_tui.study.comparison import Result
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+try:
+    from matplotlib import colormaps, font_manager, style
+    from matplotlib.axes import Axes
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.collections import LineCollection, PolyCollection
+    from matplotlib.colors import Normalize
+    from matplotlib.figure import Figure
+    from matplotlib.text import Text
+    from matplotlib.ticker import LogLocator
+except ImportError:
+    raise PancakesError(missing_extra("figures", "matplotlib")) from None
+
+FORMATS = (".png", ".svg", ".pdf")
+WALL, PAPER, INK = "#3b3b44", "#f4f1ea", "#16161d"
+MOST_LABELLED = 32  # cells a side; beyond that, only colours are drawn
+MOST_ROWS = 30
+
+LOOK = {
+    "text.parse_math": False,
+    "font.size": 13,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+in_our_style = style.context(["default", LOOK])  # whatever the user's matplotlibrc says
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in {', '.join(FORMATS)}")
+
+
+def _find_fonts(figure: Figure) -> str:
+    """Lets the text fall back on installed fonts. Gives the characters that none of them has."""
+    texts, families = figure.findobj(Text), list[str]()
+    missing = {character for text in texts for character in text.get_text()} - {"\n"}
+    fonts = sorted(
+        font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name)
+    )
+    for font in fonts:
+        is_plain = (font.style, font.weight) == ("normal", 400) and "Last" not in font.name
+        if missing and is_plain and Path(font.fname).exists():
+            has = font_manager.get_font(font.fname).get_charmap()
+            if found := {character for character in missing if ord(character) in has}:
+                missing, families = missing - found, [*families, font.name]
+    for text in texts:
+        text.set_fontfamily(families)
+    return "".join(sorted(missing))
+
+
+@in_our_style
+def save(figure: Figure, path: Path) -> None:
+    if missing := _find_fonts(figure):
+        click.echo(f"pancakes-tui: no installed font has {missing}; it shows as a box", err=True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(
+            image := BytesIO(), format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight"
+        )
+    write_atomically(path, image.getvalue())
+
+
+class Heat(ScalarMappable):
+    def __init__(self, values: Any) -> None:
+        finite = values[np.isfinite(values)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
+        super().__init__(Normalize(low, high if high > low else low + 1), colormaps["viridis"])
+        self.decimals = min(2, shared_decimals(finite))
+
+    def colours(self, values: Any) -> Any:
+        return self.to_rgba(np.clip(values, self.norm.vmin, self.norm.vmax))
+
+    def ink(self, value: float) -> str:
+        return INK if np.asarray(self.norm(np.array(value))) > 0.55 else "white"
+
+    def label(
+        self, axes: Axes, x: float, y: float, value: float, size: float, bold: bool = False
+    ) -> None:
+        text = fixed(value, self.decimals).replace("-", "−")
+        look: dict[str, Any] = {"color": self.ink(value), "weight": "bold" if bold else "normal"}
+        axes.text(x, y, text, ha="center", va="center", size=size * min(1, 5 / len(text)), **look)
+
+
+@in_our_style
+def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | None) -> Figure:
+    subject = {"values": "values", "q": "Q-values", "policy": "policy"}[show]
+    subject = (
+        f"optimal {subject}" if sweeps is None else f"{subject} after {counted(sweeps, 'sweep')}"
+    )
+    when = f", t = {solution.time}" if len(solution.by_time) > 1 else ""
+    if isinstance(level, GridLevel):
+        scale = min(1.0, 16 / max(level.width, level.height))
+        figure = Figure(
+            (level.width * scale + 1.5, level.height * scale + 0.8), layout="compressed"
+        )
+        GridDrawing(figure.add_subplot(), level, solution, scale).draw(show)
+    else:
+        figure = Figure((8, 4.5), layout="constrained")
+        _draw_table(figure.add_subplot(), solution, show)
+    figure.axes[0].set_title(f"{level.name}: {subject} (γ = {level.gamma:g}{when})")
+    return figure
+
+
+class GridDrawing:
+    """The slice that episodes start in. Cell (row, column) is centred on x = column, y = row."""
+
+    def __init__(self, axes: Axes, level: GridLevel, solution: Solution, scale: float) -> None:
+        self.axes, self.level, self.solution, self.scale = axes, level, solution, scale
+        self.mdp = solution.mdp
+        first = level.beside(0, self.mdp.first_start)
+        self.states = level.like_map(np.arange(first, first + level.n_cells))
+        self.acts = self.mdp.has_actions[self.states]
+
+    def draw(self, show: str) -> None:
+        axes, level, solution = self.axes, self.level, self.solution
+        labelled = max(level.width, level.height) <= MOST_LABELLED
+        if show != "values" and not labelled:
+            raise InputError(f"--show {show} needs a map of at most {MOST_LABELLED} cells a side")
+        heat = Heat((solution.q if show == "q" else solution.v)[self.states[self.acts]])
+        walls = level.like_map(level.by_cell(lambda tile: tile.wall))
+        axes.imshow(
+            walls, cmap=colormaps["gray"].with_extremes(under=PAPER, over=WALL), vmin=0.4, vmax=0.6
+        )
+        colours = heat.colours(solution.v[self.states])
+        colours[..., 3] = self.acts & (show != "policy")
+        axes.imshow(colours, interpolation="nearest")
+        axes.set_axis_off()
+        if show != "policy":
+            axes.figure.colorbar(heat, ax=axes, shrink=0.8, fraction=0.05)
+        if not labelled:
+            return
+        for (y, x), state in np.ndenumerate(self.states):
+            if not walls[y, x]:
+                self._cell(x, y, int(state), show, heat)
+        edges: dict[str, Any] = {"colors": WALL if show == "q" else "white", "lw": 2 * self.scale}
+        axes.hlines(np.arange(level.height + 1) - 0.5, -0.5, level.width - 0.5, **edges)
+        axes.vlines(np.arange(level.width + 1) - 0.5, -0.5, level.height - 0.5, **edges)
+        pairs = np.array([[level.row_column(cell)[::-1] for cell in pair] for pair in level.fences])
+        for a, b in pairs:
+            middle, half = (a + b) / 2, (b - a)[::-1] / 2
+            axes.add_collection(
+                LineCollection(
+                    [[middle - half, middle + half]], colors="#d62728", linewidth=5 * self.scale
+                )
+            )
+
+    def _cell(self, x: int, y: int, state: int, show: str, heat: Heat) -> None:
+        axes, solution, size = self.axes, self.solution, 16 * self.scale
+        symbol, tile = self.level.symbol_at(state), self.level.tile_at(state)
+        offered = np.flatnonzero(self.mdp.offered[state]).tolist()
+        moves = {a: MOVES[self.mdp.actions[a]] for a in offered if self.mdp.actions[a] in MOVES}
+        ink = INK if show == "policy" or not offered else heat.ink(solution.v[state])
+        if not offered or (show == "policy" and not moves):
+            reward = self.level.step_reward if tile.reward is None else tile.reward
+            label = f"{symbol}\n{reward:+g}".replace("-", "−")
+            axes.text(x, y, label, ha="center", va="center", size=size, weight="bold", color=ink)
+            return
+        if symbol != "." and show != "q":
+            axes.text(x - 0.44, y - 0.42, symbol, va="top", size=0.65 * size, color=ink)
+        if show == "q" and moves:
+            self._q_values(x, y, state, moves, heat)
+            return
+        if show != "policy":
+            heat.label(axes, x, y, solution.v[state], size)
+        for action, (east, north) in moves.items():
+            if solution.best[state, action]:
+                self._arrow(x, y, east, -north, ink, small=show != "policy")
+
+    def _arrow(self, x: int, y: int, dx: int, dy: int, ink: str, small: bool) -> None:
+        if not (dx or dy):
+            self.axes.plot(
+                x, y + 0.25 * small, "o", color=ink, markersize=(5 if small else 12) * self.scale
+            )
+            return
+        begin, head = (0.34, 0.09) if small else (0.0, 0.16)
+        length = (0.44 if small else 0.38) - begin
+        shape = {
+            "width": 0.035,
+            "head_width": 1.1 * head,
+            "head_length": head,
+            "length_includes_head": True,
+        }
+        self.axes.arrow(
+            x + begin * dx,
+            y + begin * dy,
+            length * dx,
+            length * dy,
+            color=ink,
+            linewidth=0,
+            **shape,
+        )
+
+    def _q_values(
+        self, x: int, y: int, state: int, moves: dict[int, tuple[int, int]], heat: Heat
+    ) -> None:
+        """Four triangles, or with more moves than that, nine squares."""
+        triangles = set(self.level.actions) <= set(list(MOVES)[:4])
+        square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        shapes = [square / 2]
+        for action, (east, north) in moves.items():
+            way = np.array([east, -north])
+            corners = [(0, 0), (way + way[::-1]) / 2, (way - way[::-1]) / 2]
+            shapes.append(np.array(corners) if triangles else way / 3 + square / 6)
+            dx, dy = way * ((0.3, 0.35) if triangles else 1 / 3)
+            value, best = self.solution.q[state, action], self.solution.best[state, action]
+            heat.label(
+                self.axes, x + dx, y + dy, value, (9 if triangles else 7.5) * self.scale, best
+            )
+        colours = [PAPER, *heat.colours(self.solution.q[state, list(moves)])]
+        placed = [shape + np.array([x, y]) for shape in shapes]
+        self.axes.add_collection(
+            PolyCollection(placed, facecolors=colours, edgecolors="white", linewidths=0.5)
+        )
+
+
+def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
+    mdp = solution.mdp
+    states = np.flatnonzero(mdp.has_actions)
+    names, places = [mdp.name(state) for state in states.tolist()], np.arange(len(states))
+    every = 1 + len(states) // (MOST_ROWS // 2)
+    if show == "values":
+        v = np.where(np.isfinite(solution.v[states]), solution.v[states], 0)
+        heat = Heat(v)
+        bars = axes.bar(places, v, color=heat.colours(v))
+        if every == 1:
+            axes.margins(y=0.1)
+            axes.bar_label(bars, [fixed(value, heat.decimals) for value in solution.v[states]])
+        axes.set_ylabel("value")
+    else:
+        q, offered, best = solution.q[states].T, mdp.offered[states].T, solution.best[states].T
+        heat = Heat(q[offered])
+        if show == "policy":
+            action, place = np.nonzero(best)
+            axes.scatter(place, action, color=INK, s=2000 / max(10, len(states)))
+            axes.set(xlim=(-0.5, len(states) - 0.5), ylim=(-0.5, mdp.n_actions - 0.5))
+        else:
+            colours = heat.colours(q)
+            colours[..., 3] = offered
+            axes.imshow(colours, aspect="auto", origin="lower", interpolation="nearest")
+            axes.figure.colorbar(heat, ax=axes)
+            for action, place in np.argwhere(offered) if max(q.shape) <= 12 else ():
+                heat.label(axes, place, action, q[action, place], 13, best[action, place])
+        step = 1 + mdp.n_actions // 13
+        axes.set_yticks(range(0, mdp.n_actions, step), mdp.actions[::step])
+        axes.set_ylabel("action")
+    axes.set_xticks(places[::every], names[::every])
+    axes.set_xlabel("state")
+
+
+@in_our_style
+def learning_figure(level: Level, result: Result, goal: float) -> Figure:
+    figure = Figure((11, 4.2), layout="constrained")
+    runs = len(result.trials.logs)
+    figure.suptitle(f"{level.name}: {result.entrant.label}, {counted(runs, 'run')}")
+    fields = {"rewards": "reward"} if result.is_by_step else {"returns": "return", "steps": "steps"}
+    for index, (field, label) in enumerate(fields.items(), 1):
+        axes = figure.add_subplot(1, len(fields), index)
+        band = result.band(250, field)
+        axes.plot(band.episode, band.mean, label="mean" if runs > 1 else "this run")
+        if runs > 1:
+            axes.fill_between(
+                band.episode,
+                band.low,
+                band.high,
+                alpha=0.25,
+                linewidth=0,
+                label="middle half of the runs",
+            )
+        axes.set(xlabel="step" if result.is_by_step else "episode", ylabel=label)
+    if result.is_by_step:
+        axes.legend(frameon=False, loc="lower right")
+        return figure
+    returns, steps = figure.axes
+    steps.set_yscale("log")
+    steps.yaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
+    )
+    band = result.band(250)
+    low, high = y_range([band.mean, band.low, band.high], goal)
+    returns.set_ylim(low, high + (high - low) / 20)
+    if np.isfinite(goal):
+        name = "exact value" if result.entrant.learner.predicts else "optimum"
+        returns.axhline(goal, color=INK, linestyle="--", linewidth=1, label=name)
+    returns.legend(frameon=False, loc="lower right")
+    return figure

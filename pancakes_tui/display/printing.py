@@ -1,0 +1,105 @@
+"""Results as grids and tables for people."""
+
+from collections.abc import Callable, Sequence
+
+import click
+import numpy as np
+from rich.cells import cell_len
+
+from pancakes_tui.cli.options import clear_progress
+from pancakes_tui.display.plain_text import spelled_out
+from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.notation import action_names, counted, fixed, number, shared_decimals
+from pancakes_tui.world.directions import ARROWS
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+MOST_COLUMNS, MOST_ROWS = 45, 200
+TOO_LARGE = "Too large to print here; use --csv or --json."
+
+
+def say(*lines: str) -> None:
+    clear_progress()
+    text = "\n".join(lines)
+    if click.get_current_context().meta.get("ascii"):
+        text = spelled_out(text)
+    click.echo(text)
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = ()) -> list[str]:
+    """Columns are right-aligned, except those listed."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        space = " " * (widths[index] - cell_len(cell))
+        return cell + space if index in left else space + cell
+
+    return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
+
+
+def headline(level: Level) -> str:
+    mdp = level.mdp()
+    horizon = f", horizon {mdp.horizon}" if mdp.horizon else ""
+    size = f"{counted(mdp.n_states, 'state')}, {counted(mdp.n_actions, 'action')}"
+    return f"{level.name}: {size}, γ = {mdp.gamma:.12g}{horizon}"
+
+
+def start_line(value: float, of_optimum: bool = False) -> str:
+    notes = {
+        "-∞": ": no ending can be reached for certain" if of_optimum else ": it may never end",
+        "∞": ": it may collect rewards for ever",
+        "undefined": ": its total reward never settles",
+    }
+    text = number(value, 6)
+    return f"Start value: {text}{notes.get(text, '')}"
+
+
+def fits(level: Level) -> bool:
+    if isinstance(level, GridLevel):
+        return level.width <= MOST_COLUMNS and level.height <= MOST_ROWS
+    return level.mdp().n_states <= MOST_ROWS
+
+
+def grid(level: GridLevel, write: Callable[[int], str], shown: int | None = None) -> list[str]:
+    """Lays out `write(state)` like the map, with the tile's symbol where it gives nothing.
+
+    The slice is the one that holds the state `shown`, by default the start.
+    """
+    first = level.beside(0, level.mdp().first_start if shown is None else shown)
+    states = level.like_map(np.arange(first, first + level.n_cells)).tolist()
+    rows = [[write(state) or level.symbol_at(state) for state in row] for row in states]
+    note = [f"  (states {first} to {first + level.n_cells - 1})"] * (level.n_states > level.n_cells)
+    return [f"  {line}" for line in aligned(rows)] + note
+
+
+def arrows(mdp: MDP, marked: Bools) -> Callable[[int], str]:
+    def write(state: int) -> str:
+        names = action_names(mdp.actions, marked[state])
+        return "" if names == ["stop"] else "".join(ARROWS[name] for name in names)
+
+    return write
+
+
+def values_text(
+    level: Level, title: str, v: Floats, q: Floats, best: Bools | None = None
+) -> list[str]:
+    mdp = level.mdp()
+    if not fits(level):
+        return [TOO_LARGE]
+    decimals = shared_decimals(v)
+    if isinstance(level, GridLevel):
+        lines = [title, *grid(level, lambda s: fixed(v[s], decimals) if mdp.has_actions[s] else "")]
+        return (
+            lines if best is None else [*lines, "", "Best actions", *grid(level, arrows(mdp, best))]
+        )
+
+    decimals = max(decimals, shared_decimals(q))
+    shown = range(mdp.n_actions if 1 < mdp.n_actions <= 10 else 0)
+    has_best = best is not None and mdp.n_actions > 1
+    rows = [["state", title, *(f"q {mdp.actions[a]}" for a in shown), "best" * has_best]]
+    for state in range(mdp.n_states):
+        qs = [fixed(q[state, a], decimals) if mdp.offered[state, a] else "" for a in shown]
+        names = action_names(mdp.actions, best[state]) if best is not None and has_best else []
+        rows.append([mdp.name(state), fixed(v[state], decimals), *qs, ", ".join(names)])
+    return aligned(rows, left=(0, len(rows[0]) - 1))

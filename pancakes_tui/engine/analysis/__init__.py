@@ -1,0 +1,1 @@
+"""What can be worked out exactly: Markov chains, reachability, and γ = 1."""

@@ -1,0 +1,1 @@
+"""The MDP, its builders, its steps, policies and values."""

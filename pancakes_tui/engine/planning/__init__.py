@@ -1,0 +1,1 @@
+"""The book's dynamic programming, as a student should read it."""

@@ -1,0 +1,1 @@
+"""Compiling, reporting and cancelling."""

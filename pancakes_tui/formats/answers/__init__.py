@@ -1,0 +1,1 @@
+"""Policies, Q-tables and tables of V, as people hand them in."""

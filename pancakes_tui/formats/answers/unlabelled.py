@@ -1,0 +1,154 @@
+"""Answers with no labels: the shape of the array says what it is."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.model.policies import evenly
+from pancakes_tui.formats.answers.arrow_grid import (
+    cell_place,
+    cells_with_choice,
+    read_arrows,
+    spread,
+)
+from pancakes_tui.formats.answers.parts import (
+    BLANKS,
+    Answer,
+    Part,
+    Reading,
+    Tables,
+    choice_parser,
+    sampled_rounding,
+)
+from pancakes_tui.formats.files import inside
+from pancakes_tui.formats.numerals import decimal_marks, parse_number
+from pancakes_tui.world.directions import STOP
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+T = TypeVar("T")
+Cells = NDArray[Any]  # of text, so that the digits that were written are known
+NUMERIC = re.compile(r"\d|inf|∞", re.IGNORECASE)
+
+
+def expected(level: Level) -> str:
+    mdp = level.mdp()
+    shapes = f"{mdp.n_states} values or actions, {mdp.n_states} rows of {mdp.n_actions} Q-values"
+    if isinstance(level, GridLevel):
+        shapes += f", {level.height} rows of {level.width} cells like the map"
+    return f"expected {shapes}, or a header with a state column"
+
+
+def _arrangements(level: Level, cells: Cells) -> Iterator[tuple[Cells, bool]]:
+    """Each way to put the cells by row, or by row and action; and whether they are like the map."""
+    mdp, shape = level.mdp(), cells.shape
+    widths = {mdp.n_actions, mdp.n_actions - (mdp.actions[-1] == STOP)} - {1}
+    is_grid = isinstance(level, GridLevel)
+    maps = [()] + [(width,) for width in widths]
+    if isinstance(level, GridLevel) and shape in [(level.height, level.width, *m) for m in maps]:
+        yield cells[:: -level.north].reshape(-1, *shape[2:]), True
+    if mdp.horizon and shape[:2] == (mdp.horizon + 1, mdp.n_states):
+        cells, shape = cells[:-1], (mdp.horizon, *shape[1:])  # nothing is left at the horizon
+    for rows in {mdp.n_states, mdp.n_rows}:
+        # A level with no map may have been reshaped in any way, but the states keep their order.
+        is_by_action = len(shape) > 1 and shape[-1] in widths and cells.size == rows * shape[-1]
+        if is_by_action and (not is_grid or shape[-2] in (rows, mdp.n_states)):
+            yield cells.reshape(rows, -1), False
+        if len(shape) == 2 and shape[0] in widths and shape[1] == rows:
+            yield cells.T, False
+        if cells.size == rows and (not is_grid or {rows, mdp.n_states} & {*shape}):
+            yield cells.ravel(), False
+
+
+def fits(level: Level, cells: Cells) -> bool:
+    return any(True for _ in _arrangements(level, cells))
+
+
+class ArrayReader:
+    def __init__(self, level: Level, cells: Cells, has_semicolons: bool = False) -> None:
+        self.level, self.mdp = level, level.mdp()
+        if not fits(level, cells):
+            raise InputError(f"{expected(level)}; found {' × '.join(map(str, cells.shape))}")
+        self.cells, self.is_like_map = next(_arrangements(level, cells))
+        self.tables = Tables(self.mdp, max(self.mdp.n_states, len(self.cells)))
+        self.marks = decimal_marks(set(cells.ravel().tolist()), has_semicolons)
+        self.acting = np.flatnonzero(self.tables.choices[: len(self.cells)])
+
+    def _read(self, rows: Any, parse: Callable[[str], T]) -> list[T]:
+        """The cells of these rows through `parse`, which sees each distinct one once."""
+        cells, parsed = self.cells[rows].ravel().tolist(), {}
+        for cell in dict.fromkeys(cells):
+            try:
+                parsed[cell] = parse(cell)
+            except InputError:
+                with inside(self._place(int(rows[cells.index(cell) * len(rows) // len(cells)]))):
+                    raise
+        return [parsed[cell] for cell in cells]
+
+    def _place(self, row: int) -> str:
+        if self.is_like_map and isinstance(self.level, GridLevel):
+            return cell_place(self.level, row)
+        return self.tables.place(row)
+
+    def _number(self, cell: str) -> float:
+        return np.nan if cell.casefold() in BLANKS else parse_number(cell, self.marks)
+
+    def answer(self, reading: Reading) -> Answer:
+        kind, level = reading.kind, self.level
+        if reading.bottom_first and self.is_like_map and isinstance(level, GridLevel):
+            self.cells = level.like_map(self.cells).reshape(self.cells.shape)
+        if self.cells.ndim == 2:
+            part = self._by_action(kind)
+        else:
+            written = self.cells[self.acting].tolist()
+            has_numbers = 2 * sum(map(bool, map(NUMERIC.search, written))) > len(written)
+            is_named = not has_numbers or any(
+                cell in self.mdp.actions and cell[:1].isalpha() for cell in set(written)
+            )
+            part = self._actions(has_numbers) if kind == "action" or is_named else self._v(kind)
+        return Answer([part], is_like_map=self.is_like_map)
+
+    def _by_action(self, kind: str | None) -> Part:
+        tables, width = self.tables, self.cells.shape[1]
+        table = np.full(tables.offered.shape, np.nan)
+        numbers = self._read(self.acting, self._number)
+        table[self.acting, :width] = np.reshape(numbers, (-1, width))
+        if kind == "action" or (kind is None and tables.looks_like_chances(table)):
+            return tables.chances(table)
+        return tables.q(table, self.cells[self.acting].ravel().tolist())
+
+    def _v(self, kind: str | None) -> Part:
+        # On a map, a cell with no actions may show its tile or its reward.
+        rows = self.acting if self.is_like_map else np.arange(len(self.cells))
+        v, written = np.full(self.tables.n_rows, np.nan), self.cells[rows].tolist()
+        v[rows] = self._read(rows, self._number)
+        if len(self.cells) == self.tables.n_rows:
+            part = self.tables.v(v, written)
+        elif np.isnan(v[rows]).any():
+            raise InputError(f"{self._place(int(rows[np.isnan(v[rows])][0]))}: a value is missing")
+        else:
+            part = Part("v", v, sampled_rounding(written))  # of the slice with nothing taken
+        if kind is None and np.all(np.nan_to_num(v[self.acting]) % 1 == 0):
+            with suppress(InputError):
+                return part._replace(as_actions=self._actions(True).table)
+        return part
+
+    def _actions(self, has_numbers: bool) -> Part:
+        level, mdp = self.level, self.mdp
+        if not (self.is_like_map and isinstance(level, GridLevel)):
+            parse = choice_parser(mdp, self.cells[self.acting].tolist())
+            return self.tables.actions(self.acting, self._read(self.acting, parse))
+        if has_numbers:
+            cells, marks = np.flatnonzero(cells_with_choice(level)), np.zeros_like(mdp.offered)
+            chosen = self._read(cells, choice_parser(mdp, self.cells[cells].tolist()))
+            for cell, actions in zip(cells.tolist(), chosen, strict=True):
+                marks[cell, actions] = True
+            marks = marks[: level.n_cells]
+        else:
+            marks = read_arrows(level, self.cells.tolist())
+        return Part("actions", evenly(spread(level, marks)))

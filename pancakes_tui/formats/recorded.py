@@ -1,0 +1,108 @@
+"""Episodes as a sheet: what `rollout --csv` writes and `train --replay` reads."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.learning.agent import Step
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.trajectories import Trajectory
+from pancakes_tui.formats.answers.reading import MAX_MEBIBYTES
+from pancakes_tui.formats.files import inside, read_text
+from pancakes_tui.formats.levels.table import OUTCOME_SYNONYMS
+from pancakes_tui.formats.numerals import parse_truth
+from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, protect, unprotect
+from pancakes_tui.world.directions import action_finder
+from pancakes_tui.world.level import Level
+
+COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
+SYNONYMS = OUTCOME_SYNONYMS | {"done": "terminated", "time": "step", "t": "step"}
+
+
+def state_label(mdp: MDP, state: int) -> str | int:
+    """How a sheet names a state."""
+    return protect(mdp.state_names[state]) if mdp.state_names else state
+
+
+def episode_rows(mdp: MDP, episodes: Iterable[Trajectory]) -> Iterator[list[Any]]:
+    for number, (states, actions, rewards, terminated) in enumerate(episodes):
+        for t, action in enumerate(actions):
+            here, there = state_label(mdp, states[t]), state_label(mdp, states[t + 1])
+            last = str(terminated and t == len(actions) - 1).lower()
+            yield [number, t, here, protect(mdp.actions[action]), rewards[t], there, last]
+
+
+def read_episodes(level: Level, path: Path) -> list[list[Step]]:
+    """Only state, action, reward and next are needed. The level says which steps end."""
+    with inside(path):
+        text = read_text(path, MAX_MEBIBYTES)
+        sheet = find_sheet(text, {*COLUMNS, *SYNONYMS}.__contains__)
+        needed = ["state", "action", "reward", "next"]
+        if level.mdp().n_actions == 1:
+            needed.remove("action")
+        if sheet is None or not set(needed) <= set(sheet.renamed(SYNONYMS).columns):
+            raise InputError(no_header(text, f"episodes need {', '.join(needed)}"))
+        return _episodes(level, sheet.renamed(SYNONYMS))
+
+
+def _is_nowhere(mdp: MDP, cell: str) -> bool:
+    """How exams write the next state of a grid's last step."""
+    return not mdp.state_names and cell.casefold() in ("", "-", "x", "end", "terminal")
+
+
+def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
+    mdp = level.mdp()
+
+    def finite(cell: str) -> float:
+        if not isfinite(number := sheet.number(cell)):
+            raise InputError(f"{cell!r} is not a finite number")
+        return number
+
+    find = action_finder(mdp.actions, set(sheet.cells("action")))
+
+    def action_of(cell: str) -> int:
+        return 0 if not cell and mdp.n_actions == 1 else find(unprotect(cell))
+
+    states, actions = sheet.read("state", level.find_state), sheet.read("action", action_of)
+    rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", parse_truth)
+    nexts = sheet.read(
+        "next", lambda cell: None if _is_nowhere(mdp, cell) else level.find_state(cell)
+    )
+    # An episode's label may be on its first row only.
+    labels = sheet.cells("episode")
+    for i in range(1, len(labels)):
+        labels[i] = labels[i] or labels[i - 1]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    order, clock = list(range(len(states))), None
+    if all(sheet.cells("step")):
+        clock = [int(time) for time in sheet.read("step", finite)]
+        clock = [time - 1 for time in clock] if min(clock) == 1 else clock
+        if all(labels):
+            order.sort(key=list(zip(map(numbers.get, labels), clock, strict=True)).__getitem__)
+
+    episodes: list[list[Step]] = []
+    for _, group in groupby(order, key=labels.__getitem__):
+        steps: list[Step] = []
+        for i in group:
+            state, action = states[i], actions[i]
+            reached = state if nexts[i] is None else nexts[i]
+            if not mdp.offered[state, action]:
+                place = f"line {sheet.line(i)}: {mdp.place(state)}"
+                raise InputError(f"{place} does not offer {mdp.actions[action]}")
+            if not steps or steps[-1].ends or steps[-1].next_row % mdp.n_states != state:
+                episodes.append(steps := [])
+            time = later = 0
+            if mdp.horizon:
+                time = clock[i] if clock else len(steps)
+                if not 0 <= time < mdp.horizon:
+                    raise InputError(f"line {sheet.line(i)}: step {time} is past the horizon")
+                later = time + 1
+            outcomes = [o for o in mdp.outcomes(state, action) if o.next_state == reached]
+            over = nexts[i] is None or later == mdp.horizon or not mdp.has_actions[reached]
+            ends = over or said_ends[i] or any(outcome.ends for outcome in outcomes)
+            row, next_row = time * mdp.n_states + state, later * mdp.n_states + reached
+            steps.append(Step(row, action, rewards[i], next_row, ends, cut=False))
+    return [[*steps[:-1], steps[-1]._replace(cut=not steps[-1].ends)] for steps in episodes]

@@ -1,0 +1,1 @@
+"""Levels and policies that the player paints."""

@@ -1,0 +1,1 @@
+"""Episodes that the player plays."""

@@ -1,0 +1,68 @@
+"""An episode in play."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.trajectories import returns
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+
+class Move(NamedTuple):
+    state: int
+    time: int  # stays 0 unless there is a horizon
+    action: int
+    reward: float
+    next_state: int
+    ends: bool
+    branch: int
+
+
+class Episode:
+    def __init__(
+        self, mdp: MDP, rng: np.random.Generator, start: int | None = None, time: int = 0
+    ) -> None:
+        self.mdp, self.rng = mdp, rng
+        self.start, self.start_time = mdp.reset(rng) if start is None else start, time
+        self.moves: list[Move] = []
+        self.was_placed = start is not None
+        self.was_helped = False
+
+    @property
+    def state(self) -> int:
+        return self.moves[-1].next_state if self.moves else self.start
+
+    @property
+    def time(self) -> int:
+        return self.start_time + len(self.moves) if self.mdp.horizon else 0
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.moves) and self.moves[-1].ends
+
+    @property
+    def returns(self) -> list[float]:
+        """G₀, G₁, …, counting only the rewards so far."""
+        return returns([move.reward for move in self.moves], self.mdp.gamma)
+
+    def take(self, action: int) -> None:
+        drawn = self.mdp.step(self.state, action, self.rng)
+        ends = drawn.ends or self.time + 1 == self.mdp.horizon
+        step = action, drawn.reward, drawn.next_state, ends, drawn.branch
+        self.moves.append(Move(self.state, self.time, *step))
+
+    def undo(self) -> None:
+        if self.moves:
+            self.moves.pop()
+            self.was_helped = True
+
+
+def slip_of(level: Level, move: Move) -> str | None:
+    """How a move slipped, if it did: left, right, back, stay or overshoot."""
+    if not isinstance(level, GridLevel) or level.mdp().actions[move.action] in ("stay", "stop"):
+        return None
+    kind = list(level.slip.chances())[move.branch]
+    is_carried = level.tile_at(move.state).goto is not None
+    return None if kind == "none" or is_carried else kind

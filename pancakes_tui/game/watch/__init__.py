@@ -1,0 +1,1 @@
+"""Algorithms that the player watches."""

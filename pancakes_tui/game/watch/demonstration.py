@@ -1,0 +1,68 @@
+"""An algorithm on show: what it takes to move one along, and a still frame of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pancakes_tui.display.charts import Chart
+from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.values import Solution, Values
+from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.game.scene import Picture
+
+
+class CodeLine(NamedTuple):
+    code: str
+    numbers: str
+    is_current: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frame:
+    """Holds only copies, so it can be drawn while the algorithm runs on."""
+
+    mdp: MDP
+    settings: Settings
+    status: str
+    detail: str
+    code: list[CodeLine]
+    charts: Mapping[str, Chart]
+    picture: Picture
+    other_views: Mapping[str, Picture | None]  # None unless it is the one in view
+    time: int  # the time step that the pictures show
+    focus: int  # the state that was last updated
+    action: int | None = None
+    robot: int | None = None
+    changed: Bools | None = None
+    policy: Floats | None = None  # the one being followed, where that is not the greedy one
+    seen_from: Callable[[int], Floats] | None = None  # for a planner: what a backup read
+    truth: Values | None = None  # for a learner: what its table should become
+    done: bool = False
+
+
+class Show(ABC):
+    units: tuple[str, ...]  # the sizes of step, smallest first
+    usual_speed: int  # steps a second
+    mdp: MDP
+    can_rewind = True
+
+    @abstractmethod
+    def forward(self, unit: str, seconds: float) -> None:
+        """One unit on, or as much of an endless episode as the time allows."""
+
+    @abstractmethod
+    def back(self, unit: str) -> None: ...
+
+    @abstractmethod
+    def hurry(self, seconds: float, is_wanted: Callable[[], bool] = lambda: False) -> None:
+        """As far as it can go in the time, or until it `is_wanted` for something else."""
+
+    @abstractmethod
+    def frame(self, optimum: Solution | None, view: str, time: int | None) -> Frame:
+        """With a horizon, `time` asks for another time step than the current one."""
+
+    @abstractmethod
+    def walking_policy(self) -> Floats:
+        """For the robot to try out, by row."""

@@ -1,0 +1,1 @@
+"""Marking and experiments. They give data, and print nothing."""

@@ -1,0 +1,266 @@
+"""Play: move the robot beside the solver, then review the episode."""
+
+import random
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from pancakes_tui.formats.notation import action_names
+from pancakes_tui.game.play.episode import Episode, slip_of
+from pancakes_tui.game.play.review import MOST_STARS, Account, account
+from pancakes_tui.game.scene import VIEWS, picture_of
+from pancakes_tui.game.session import Session
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.modes.board_mode import BoardMode
+from pancakes_tui.ui.modes.play import words
+from pancakes_tui.ui.modes.play.play_panels import PlayPanels
+from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+
+SPARKLES = 8
+
+
+class Play(BoardMode):
+    NAME = "Play"
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.facts, self.path, self.story = Panel("facts"), Panel("path"), Panel("story", "")
+        self.reviewed: int | None = None  # the move under review
+        self.is_hinting = False
+        self.account: Account | None = None
+        self._sparkles = 0
+
+    def body(self) -> Iterable[Widget]:
+        yield Horizontal(self.board, Vertical(self.facts, self.path, self.inspector, id="side"))
+        yield self.story
+
+    @property
+    def episode(self) -> Episode:
+        return self.session.episode
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.session.is_challenge and not self.episode.is_over
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return ("plain", "states") if self.is_hidden else VIEWS
+
+    @property
+    def focus_state(self) -> int:
+        return (
+            self.episode.state if self.reviewed is None else self.episode.moves[self.reviewed].state
+        )
+
+    @property
+    def focus_time(self) -> int:
+        time = (
+            self.episode.time if self.reviewed is None else self.episode.moves[self.reviewed].time
+        )
+        return min(time, self.horizon - 1)
+
+    def on_mount(self) -> None:
+        self._settle()
+
+    def level_changed(self) -> None:
+        self._settle()
+        self.draw()
+
+    solution_changed = level_changed
+
+    def _settle(self) -> None:
+        """Draws up the account of a finished episode, and keeps its stars."""
+        session, episode = self.session, self.episode
+        self.account = None
+        if episode.is_over and session.solution:
+            self.account = account(session.solution, episode)
+            if session.scored_as and not episode.was_placed:
+                session.progress.record(session.scored_as, self.account.stars, self._is_unaided)
+                self.game.warn_if_not_kept()
+
+    @property
+    def _is_unaided(self) -> bool:
+        is_perfect = self.account is not None and self.account.stars == MOST_STARS
+        return is_perfect and not (self.episode.was_helped or self.episode.was_placed)
+
+    def hints(self) -> str:
+        if self.reviewed is not None:
+            return "←→ step|e back to the game|v view|r restart"
+        if self.episode.is_over:
+            return "e review|r again|n next level|u undo|o levels"
+        mdp, is_grid = self.episode.mdp, isinstance(self.session.level, GridLevel)
+        offered = action_names(mdp.actions, mdp.offered[self.episode.state])
+        moves = "←↑→↓ move" + "|Space stay" * ("stay" in offered)
+        if len(offered) == 1:
+            moves = f"Space {offered[0][:12]}"
+        elif not is_grid:
+            moves = "↑↓ choose|Enter take"
+        hint = "c show solver" if self.is_hidden else "b hint" if len(offered) > 1 else "e review"
+        return f"{moves}|hjkl inspect|v view|u undo|o levels|{hint}|r restart|[] γ|g drop"
+
+    def draw_body(self) -> None:
+        episode, optimum = self.episode, None if self.is_hidden else self.optimum
+        move = episode.moves[self.reviewed] if self.reviewed is not None else None
+        level, robot, badges, advice = self.session.level, self.focus_state, {}, None
+        if move is None and episode.moves and slip_of(self.session.level, episode.moves[-1]):
+            badges[level.beside(episode.moves[-1].state, self.cursor)] = "💫"
+        if (move or self.is_hinting) and self.session.solution:
+            advice = self.session.solution.at(self.focus_time).best[robot]
+            if isinstance(self.session.level, GridLevel) and advice.any():
+                reached = episode.mdp.outcomes(robot, int(advice.argmax()))[0].next_state
+                badges[level.beside(reached, self.cursor)] = "💡"
+        badges |= dict.fromkeys(self._sparkling(), "✨")
+        badges.pop(robot, None)
+        action = self.inspect_values(episode.mdp, optimum)
+        picture = picture_of(optimum) if optimum else None
+        self.draw_board(picture, action, robot=robot, badges=badges, advice=advice)
+        panels = PlayPanels(
+            session=self.session,
+            episode=episode,
+            account=self.account,
+            reviewed=self.reviewed,
+            is_hidden=self.is_hidden,
+            is_hinting=self.is_hinting,
+            is_unaided=self._is_unaided,
+            is_ascii=self.game.is_ascii,
+        )
+        self.facts.show(panels.facts, "Episode" + " · challenge" * self.session.is_challenge)
+        if move is None:
+            self.path.show(partial(words.trajectory, episode), "S₀ A₀ R₁ S₁ …")
+        else:
+            self.path.show(panels.review, "Review")
+        self.set_class(move is not None, "reviewing")
+        self.story.show_text(*panels.story(move))
+
+    def _sparkling(self) -> list[int]:
+        if not self._sparkles:
+            return []
+        rng, robot = random.Random(self._sparkles), self.episode.state
+        return [
+            self.session.level.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
+            for _ in range(2 + self._sparkles)
+        ]
+
+    def _sparkle(self, left: int) -> None:
+        self._sparkles = left if self.account else 0
+        if self._sparkles:
+            self.set_timer(0.14, lambda: self._sparkle(left - 1))
+        self.draw()
+
+    def _changed(self) -> None:
+        self.follow()
+        self.reviewed, self.is_hinting, self._sparkles = None, False, 0
+        self.level_changed()
+
+    def _take(self, action: int) -> None:
+        if self.episode.is_over or self.reviewed is not None:
+            return
+        chosen = self.chosen
+        self.episode.was_helped |= not self.session.is_challenge
+        self.episode.take(action)
+        self._changed()
+        if chosen is not None and not isinstance(self.session.level, GridLevel):
+            self.chosen = chosen
+            self.draw()
+        if self.account and self.account.stars == MOST_STARS and self.app.animation_level != "none":
+            self._sparkle(SPARKLES)
+
+    def action_move(self, name: str) -> None:
+        east, north = MOVES[name]
+        mdp, offered = self.episode.mdp, self.episode.mdp.offered[self.episode.state]
+        if self.reviewed is not None:
+            self._review_at(self.reviewed + (east or -north))
+        elif not isinstance(self.session.level, GridLevel):
+            self.pinned = None
+            self.draw()
+            self.action_choose(east or -north)
+        elif "stop" in mdp.actions and offered[-1]:
+            self._take(mdp.n_actions - 1)
+        elif name in mdp.actions and offered[mdp.actions.index(name)]:
+            self._take(mdp.actions.index(name))
+        elif not self.episode.is_over:
+            self.complain(f"{name} is not offered here")
+
+    def action_take(self) -> None:
+        if self.account and self.account.stars and self.game.next_level():
+            self.action_next()
+        elif self.episode.is_over:
+            self.action_restart()
+        elif self.cursor != self.episode.state:
+            self.action_escape()
+        elif self.board.scene and self.board.scene.action is not None:
+            self._take(self.board.scene.action)
+
+    def action_wait(self) -> None:
+        mdp, offered = self.episode.mdp, self.episode.mdp.offered[self.episode.state]
+        if offered.sum() == 1:
+            self._take(int(offered.argmax()))
+        elif not isinstance(self.session.level, GridLevel):
+            self.action_take()
+        elif "stay" in mdp.actions:
+            self._take(mdp.actions.index("stay"))
+
+    def action_back(self) -> None:
+        if self.reviewed is not None:
+            self._review_at(self.reviewed - 1)
+        else:
+            self.episode.undo()
+            self._changed()
+
+    def action_restart(self) -> None:
+        self.session.restart()
+        self._changed()
+
+    def action_drop(self) -> None:
+        if self.episode.mdp.has_actions[self.cursor]:
+            self.session.restart(self.cursor, self.time)
+            self._changed()
+        else:
+            self.complain("an episode cannot start there")
+
+    def action_hint(self) -> None:
+        if self.is_hidden:
+            self.complain("no hints in a challenge; c shows the solver again")
+        elif not self.episode.is_over:
+            self.is_hinting = not self.is_hinting
+            self.draw()
+
+    def action_challenge(self) -> None:
+        self.session.is_challenge, self.is_hinting = not self.session.is_challenge, False
+        self.episode.was_helped |= bool(self.episode.moves) and not self.episode.is_over
+        self.reviewed = None
+        self.draw()
+
+    def _review_at(self, index: int | None) -> None:
+        self.follow()
+        self.reviewed = None if index is None else max(0, min(index, len(self.episode.moves) - 1))
+        self.chosen = None if self.reviewed is None else self.episode.moves[self.reviewed].action
+        self._sparkles = 0
+        self.draw()
+
+    def action_review(self) -> None:
+        if self.is_hidden:
+            self.complain("in a challenge, the review comes at the end")
+        elif self.episode.moves:
+            self._review_at(0 if self.reviewed is None else None)
+
+    def action_next(self) -> None:
+        if self.reviewed is not None:
+            self._review_at(self.reviewed + 1)
+        elif self.episode.moves and not self.episode.is_over:
+            self.complain("finish or restart this episode first, or open a level with o")
+        elif name := self.game.next_level():
+            self.game.open_level(name)
+        else:
+            self.game.action_pick_level()
+
+    def action_escape(self) -> None:
+        self.reviewed = None
+        super().action_escape()

@@ -1,0 +1,91 @@
+"""Phrases about an episode: its path, the verdict on a move, and the final account."""
+
+from rich.text import Text
+
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.formats.notation import action_names, action_sign, counted, number, signed, term
+from pancakes_tui.game.play.episode import Episode, Move
+from pancakes_tui.game.play.review import MOST_STARS, Account, Verdict
+
+SLIPS = {
+    "left": "slipped left",
+    "right": "slipped right",
+    "back": "slipped back",
+    "stay": "got stuck",
+    "overshoot": "overshot",
+}
+
+
+def stars(count: int) -> str:
+    return "★" * count + "☆" * (MOST_STARS - count)
+
+
+def figure(label: str, value: str, style: str = "bold") -> Text:
+    return Text.assemble((f"{label} ", "dim"), (value, style))
+
+
+def tone(value: float) -> str:
+    return "good" if value > 0 else "bad" if value < 0 else "ink"
+
+
+def verdict_words(mdp: MDP, move: Move, verdict: Verdict) -> Text:
+    if verdict.mistake == 0:
+        return Text("✓ best move" if mdp.offered[move.state].sum() > 1 else "no choice", "good")
+    return Text(f"✗ gave away {number(verdict.mistake)}", "bad")
+
+
+def luck_words(slip: str | None, verdict: Verdict | None) -> Text:
+    parts = [Text(f"💫 {SLIPS[slip]}", "accent")] if slip else []
+    if verdict and verdict.luck:
+        parts.append(figure("luck", signed(verdict.luck), tone(verdict.luck)))
+    return Text(", ").join(parts)
+
+
+def best_words(mdp: MDP, verdict_best: list[bool]) -> str:
+    names = action_names(mdp.actions, verdict_best)
+    return " or ".join(names[:4]) + " …" * (len(names) > 4)
+
+
+def trajectory(episode: Episode, width: int, height: int) -> list[Text]:
+    """S₀ A₀ R₁ S₁ …, as much of its end as fits."""
+    mdp, moves = episode.mdp, episode.moves[-width * height // 6 - 1 :]
+    lines = [Text(mdp.name(moves[0].state if moves else episode.start), "bold")]
+    for move in moves:
+        step = Text.assemble(
+            (f" {action_sign(mdp, move.action)} ", "accent"),
+            (signed(move.reward) if move.reward else "+0", tone(move.reward)),
+            (f" {mdp.name(move.next_state)}", "bold"),
+        )
+        if lines[-1].cell_len + step.cell_len > width and height > 1:
+            lines.append(Text())
+        lines[-1] = Text.assemble(lines[-1], step)
+    if (excess := lines[-1].cell_len - width) > 0:
+        lines[-1] = Text.assemble("…", lines[-1][excess + 1 :])
+    return lines[-height:]
+
+
+def account_words(account: Account, is_unaided: bool, gamma: float) -> list[Text]:
+    cheers = ("Ouch.", "There is a better way.", "Nearly!", "Perfect play!")
+    verdict = counted(account.wrong_moves, "mistake") if account.wrong_moves else "no mistakes"
+    if not account.wrong_moves and account.luck < 0:
+        verdict += ", only bad luck"
+    headline = Text.assemble(
+        (f" {stars(account.stars)} {cheers[account.stars]} ", "current"),
+        f" Episode over: {verdict}.",
+        (" ◆ And without the solver!" * is_unaided, "good"),
+    )
+    if not all(abs(value) < float("inf") for value in account[:4]):
+        return [
+            headline,
+            Text.assemble(
+                figure("return", number(account.total)),
+                "; on the way, an ending stopped being certain",
+            ),
+        ]
+    parts = (
+        figure("return", number(account.total)),
+        figure("= par", number(account.par)),
+        figure("− mistakes", number(account.mistakes), tone(-account.mistakes)),
+        figure("+ luck", term(account.luck), tone(account.luck)),
+    )
+    return [headline, Text(" ").join(parts).append(", all discounted" * (gamma < 1), "dim")]

@@ -1,0 +1,273 @@
+"""Watch: an algorithm at work, at any speed, forwards and backwards."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.formats.notation import counted
+from pancakes_tui.game.scene import VIEWS
+from pancakes_tui.game.session import Method, Session
+from pancakes_tui.game.watch.demonstration import Frame, Show
+from pancakes_tui.game.watch.learner_demonstration import LearnerShow
+from pancakes_tui.game.watch.methods import Algorithm, menu
+from pancakes_tui.ui import keys
+from pancakes_tui.ui.modes.board_mode import BoardMode
+from pancakes_tui.ui.modes.watch import watch_panels
+from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, Projector
+from pancakes_tui.ui.widgets.dialogs import Field, Form, Menu
+from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.world.directions import MOVES
+from pancakes_tui.world.grid import GridLevel
+
+OWN_AGENT = "An agent of your own…"
+FOLLOWABLE = 15  # steps a second; any faster, and the cursor rests on the start
+
+
+class Watch(BoardMode):
+    NAME = "Watch"
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, prefers_overview=True)
+        self.code, self.charts = Panel("code"), (Panel("chart"), Panel("second-chart"))
+        self.projector = Projector(session, self)  # until it is mounted
+        self._charted: object = None
+
+    def body(self) -> Iterable[Widget]:
+        yield Horizontal(self.board, Vertical(self.inspector, *self.charts, id="side"))
+        yield self.code
+
+    def on_mount(self) -> None:
+        parked = self.game.projector
+        if parked and parked.level is self.session.level:
+            self.projector, parked.viewer = parked, self
+            parked.queue()
+        else:
+            self.action_restart()
+
+    def leave(self) -> None:
+        super().leave()
+        self.projector.park()
+
+    def level_changed(self) -> None:
+        if self.frame and any(line.numbers for line in self.frame.code):
+            self.complain("Another γ is another problem, so the run starts again.")
+        self.action_restart()
+
+    def solution_changed(self) -> None:
+        self.projector.queue()
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.projector.frame
+
+    @property
+    def focus_state(self) -> int:
+        projector = self.projector
+        if projector.walk:
+            return projector.walk.episode.state
+        is_a_blur = projector.is_playing and not FLAT_OUT < projector.speed <= FOLLOWABLE
+        if self.frame is None or is_a_blur:
+            return self.session.level.mdp().first_start
+        return self.frame.focus
+
+    @property
+    def time(self) -> int:
+        return self.frame.time if self.frame else 0
+
+    @property
+    def horizon(self) -> int:
+        return (self.frame.mdp.horizon or 1) if self.frame else 1
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return (*VIEWS[:3], *(self.frame.other_views if self.frame else ()), *VIEWS[3:])
+
+    def hints(self) -> str:
+        play = "pause" if self.projector.is_playing else "play"
+        wheel = "←↑→↓ take the wheel|" if isinstance(self.projector.show, LearnerShow) else ""
+        common = "n step|x size|u back|+- speed|m method|p set|v view|g walk|r reset"
+        return f"Space {play}|{common}|{wheel}hjkl inspect"
+
+    def draw_body(self) -> None:
+        projector, frame = self.projector, self.frame
+        title = projector.algorithm.title if projector.algorithm else "Watch"
+        if frame is None or projector.trouble:
+            advice = "m chooses a method; r starts again." if projector.trouble else ""
+            self.code.styles.height = 6
+            self.code.show_text(Text(projector.trouble, "bad"), advice, title=title)
+        else:
+            watch_panels.draw_code(self.code, title, frame, projector.walk, self._pace())
+        if frame is None:
+            self.draw_board(None)
+            for panel in (self.inspector, *self.charts):
+                panel.show_text()
+        else:
+            self._draw_frame(frame)
+
+    def _pace(self) -> Text:
+        projector = self.projector
+        speed = f"{counted(projector.speed, projector.unit)}/s"
+        if projector.speed == FLAT_OUT:
+            speed = f"flat out, n: one {projector.unit}"
+        return Text.assemble(("▶ " if projector.is_playing else "paused · ", "key"), (speed, "ink"))
+
+    def _draw_frame(self, frame: Frame) -> None:
+        level, walk = self.session.level, self.projector.walk
+        inspection, name, summary = watch_panels.inspection(level, frame, self.cursor)
+        is_on_step = self.cursor == frame.focus and frame.action is not None
+        action = self.action_in(
+            frame.mdp, self.cursor, frame.action if is_on_step else inspection.best
+        )
+        self.inspect(replace(inspection, action=action), name, summary)
+        picture = frame.other_views.get(self.view) or frame.picture
+        robot = walk.episode.state if walk else frame.robot
+        self.draw_board(picture, action, robot=robot, marked=None if walk else frame.changed)
+        if self._charted != (charted := (frame, self.app.size, self.app.theme)):
+            self._charted = charted
+            watch_panels.draw_charts(self.charts, frame.charts)
+
+    def action_restart(self) -> None:
+        self.follow()
+        last = self.game.projector or self.projector
+        last.park()
+        self.projector = Projector(self.session, self, last.unit, last.speed)
+        self.game.project(self.projector)
+        self.draw()
+
+    def action_run(self) -> None:
+        projector = self.projector
+        projector.is_playing = not (projector.is_playing or projector.trouble)
+        if projector.is_playing and projector.walk and projector.walk.is_over:
+            projector.walk = None
+        projector.queue()
+
+    def action_next(self) -> None:
+        projector = self.projector
+        projector.is_playing = False
+        if projector.walk:
+            projector.walk_on(projector.walk)
+            projector.queue()
+        elif self.frame and self.frame.done:
+            projector.begin_walk()
+        else:
+            projector.forward()
+
+    def action_back(self) -> None:
+        projector, walk = self.projector, self.projector.walk
+        projector.is_playing = False
+        if walk is None:
+            projector.queue(lambda show: show.back(projector.unit))
+            return
+        projector.walk = walk if walk.episode.moves else None
+        walk.episode.undo()
+        projector.queue()
+
+    def action_unit(self) -> None:
+        if show := self.projector.show:
+            self.projector.unit = show.units[show.units.index(self.projector.unit) - 1]
+            self.draw()
+
+    def action_speed(self, direction: int) -> None:
+        index = SPEEDS.index(self.projector.speed) + direction
+        self.projector.speed = SPEEDS[max(0, min(index, len(SPEEDS) - 1))]
+        self.projector.queue()
+
+    def action_walk(self) -> None:
+        self.follow()
+        projector = self.projector
+        projector.is_playing, projector.walk = projector.walk is None, None
+        if projector.is_playing:
+            projector.begin_walk()
+        else:
+            projector.queue()
+
+    def action_view(self, direction: int) -> None:
+        super().action_view(direction)
+        self.projector.queue()
+
+    def action_time(self, direction: int) -> None:
+        self.pinned_time = (self.time + direction) % self.horizon
+        self.projector.queue()
+
+    def action_escape(self) -> None:
+        """A run is only paused, so nothing that it has learned is lost."""
+        if self.busy and self.frame is None:
+            self.game.project(None)
+            self.projector.trouble = "Stopped."
+        if self.busy or self.pinned is None:
+            self.projector.is_playing = False
+        super().action_escape()
+        self.projector.queue()
+
+    def _steer(self, action: int | None) -> None:
+        def steer(show: Show) -> None:
+            if not isinstance(show, LearnerShow):
+                raise InputError("only a learner can be steered; m chooses one")
+            if action is None:
+                raise InputError("this level has no such move")
+            show.steer(action)
+
+        self.follow()
+        self.projector.is_playing, self.projector.walk = False, None
+        self.projector.queue(steer)
+
+    def action_move(self, name: str) -> None:
+        level = self.session.level
+        if isinstance(level, GridLevel):
+            self._steer(level.actions.index(name) if name in level.actions else None)
+        else:
+            self.action_choose(MOVES[name][0] or -MOVES[name][1])
+
+    def action_take(self) -> None:
+        self._steer(self.board.scene.action if self.board.scene else None)
+
+    def _use(self, method: Method | None) -> None:
+        if method:
+            self.session.method = method
+            self.action_restart()
+
+    def action_method(self) -> None:
+        methods, algorithm = menu(self.session.level), self.projector.algorithm
+
+        def own(texts: dict[str, str]) -> Method:
+            return Method(Algorithm(texts["name"].strip()).name)
+
+        def chosen(title: str | None) -> None:
+            if title == OWN_AGENT:
+                self.app.push_screen(
+                    Form(title, {"name": Field("FILE.py:Class", "")}, own), self._use
+                )
+            else:
+                method = methods.get(title or "")
+                is_preset = method is None or method.settings
+                self._use(method if is_preset else self.session.tuned.get(title or "", method))
+
+        current = algorithm.title if algorithm else ""
+        self.app.push_screen(Menu("Method", [*methods, OWN_AGENT], current=current), chosen)
+
+    def action_parameters(self) -> None:
+        algorithm, show, old = self.projector.algorithm, self.projector.show, self.session.method
+        if algorithm is None:
+            return
+        settings = self.frame.settings if self.frame else algorithm.settings(old.settings)
+
+        def apply(new: Method | None) -> None:
+            if new is None or (new.settings, new.policy) == (settings, old.policy):
+                return
+            self.session.tuned[algorithm.title] = new
+            changed = [p for p in algorithm.parameters if new.settings[p.name] != settings[p.name]]
+            is_live = all(p.live for p in changed) and new.policy == old.policy
+            if is_live and isinstance(show, LearnerShow) and show.can_rewind:
+                self.session.method = new
+                self.projector.queue(lambda _: show.retune(new.settings))
+            else:
+                self._use(new)
+
+        self.app.push_screen(watch_panels.parameter_form(algorithm, settings, old.policy), apply)

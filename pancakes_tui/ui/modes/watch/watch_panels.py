@@ -1,0 +1,127 @@
+"""The panels and the form of Watch."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import chain, repeat
+
+from rich.text import Text
+
+from pancakes_tui.display.charts import Chart, draw
+from pancakes_tui.engine.model.policies import tied_best
+from pancakes_tui.engine.parameters import Settings, setting_text
+from pancakes_tui.engine.planning.sweeps import action_values
+from pancakes_tui.formats.notation import counted, number
+from pancakes_tui.game.session import Method
+from pancakes_tui.game.watch.demonstration import Frame
+from pancakes_tui.game.watch.methods import Algorithm
+from pancakes_tui.game.watch.walk import Walk
+from pancakes_tui.ui.modes.play import words
+from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.inspector import Inspection
+from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.world.level import Level
+
+# Shown beside the code until there are numbers.
+TIPS = (
+    "n takes a step, and Space plays",
+    "x changes the size of a step",
+    "g lets the robot try the policy",
+    "p sets parameters, and r resets",
+    "arrow keys take the wheel",
+)
+
+
+def inspection(level: Level, frame: Frame, state: int) -> tuple[Inspection, str, str]:
+    """What the cursor's panel shows, with its name and its last word."""
+    mdp, picture, truth = frame.mdp, frame.picture, frame.truth
+    value = number(picture.v[state], 3)
+    if frame.seen_from:
+        seen = frame.seen_from(state)
+        q = action_values(mdp, seen, state)
+        weights = None if frame.policy is None else frame.policy[state]
+        best = tied_best(q[None], mdp.offered[None, state], mdp.r_rounding[state])[0]
+        found = Inspection(level, mdp, state, 0, q, best, v_next=seen, weights=weights)
+        return found, "backup", f"V = {value}" * bool(mdp.exists[state])
+    summary = f"{picture.v_name} = {value}" if picture.acts[state] else ""
+    if picture.q is None or not picture.acts[state]:
+        summary += f", exact {number(truth.v[state], 3)}" if truth and summary else ""
+        return Inspection(level, mdp, state, 0), "rules", summary
+    best, exact = (
+        None if picture.best is None else picture.best[state],
+        truth.q[state] if truth else None,
+    )
+    return Inspection(level, mdp, state, 0, picture.q[state], best, exact), "Q", summary
+
+
+def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
+    """With room for only one panel, the charts share it."""
+    first, second = panels
+    second.display = len(charts) > 1 and first.app.size.height >= 36
+    if second.display:
+        for panel, (title, chart) in zip(panels, charts.items(), strict=True):
+            panel.show(partial(draw, chart), title, "╌ exact" * (chart.level is not None))
+        return
+    title, *others = charts
+    series = [series for chart in charts.values() for series in chart.series]
+    key = Text(", ".join(f"{charts[name].series[0].mark} {name}" for name in others), "second")
+    key.append("  ╌ exact" * (charts[title].level is not None), "dim")
+    first.show(partial(draw, charts[title]._replace(series=series)), title, key)
+
+
+def draw_code(panel: Panel, title: str, frame: Frame, walk: Walk | None, pace: Text) -> None:
+    panel.styles.height = len(frame.code) + 2
+    if walk:
+        episode = walk.episode
+        said = f"{counted(len(episode.moves), 'step')}, return {number(episode.returns[0], 3)}"
+        ending = (
+            Text.assemble((" Episode over ", "current"), f" {said}")
+            if episode.is_over
+            else Text(said)
+        )
+        panel.show(
+            lambda width, height: [*words.trajectory(episode, width, height - 1), ending],
+            f"{title} · the robot tries its policy",
+            pace,
+        )
+        return
+    column, arrow = max(len(line.code) for line in frame.code) + 1, "=" if panel.is_ascii else "←"
+    shown = frame.code
+    if not any(line.numbers for line in shown):
+        shown = [
+            line._replace(numbers=tip)
+            for line, tip in zip(shown, chain(TIPS, repeat("")), strict=False)
+        ]
+
+    def lines(width: int, height: int) -> list[Text]:
+        return [
+            Text.assemble(
+                (
+                    f"{'▶' if is_current else ' '} {code.replace('←', arrow):<{column}}",
+                    "current" if is_current else "",
+                ),
+                (f" {numbers}", "bold" if is_current else "dim"),
+            )
+            for code, numbers, is_current in shown
+        ]
+
+    subtitle = Text.assemble((f"{frame.detail} · " * bool(frame.detail), "ink"), pace)
+    panel.show(lines, f"{title} · {frame.status}", subtitle)
+
+
+def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> Form[Method]:
+    fields = {}
+    for p in algorithm.parameters:
+        value = settings[p.name]
+        if isinstance(value, bool):
+            fields[p.name] = Field(p.label, "yes" if value else "no", p.help, ("no", "yes"))
+        else:
+            fields[p.name] = Field(p.label, setting_text(value), p.help, p.choices)
+    if algorithm.takes_policy:
+        fields["policy"] = Field("policy", policy, "optimal, random, north,east or a file")
+
+    def read(texts: dict[str, str]) -> Method:
+        chosen = texts.pop("policy", policy).strip()
+        given = {key: text.strip().replace(",", ".") for key, text in texts.items()}
+        return Method(algorithm.name, algorithm.settings(given), chosen)
+
+    return Form(algorithm.title, fields, read)

@@ -1,0 +1,151 @@
+"""Small windows: a menu, a form and the help. Users' text goes in as Content, never as markup."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar, NamedTuple, TypeVar
+
+from rich.table import Table
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Label, OptionList, Select, Static
+from textual.widgets.option_list import Option
+
+from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.formats.files import printable
+from pancakes_tui.ui import keys
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+
+    def action_close(self) -> None:
+        self.finish(None)
+
+    def finish(self, result: T | None) -> None:
+        if self.is_current and self is self.app.screen:
+            self.dismiss(result)
+
+    def frame(self, title: str, hint: str, classes: str = "") -> Vertical:
+        frame = Vertical(classes=f"dialog {classes}")
+        frame.border_title, frame.border_subtitle = Content(title), Content(hint)
+        return frame
+
+
+class Menu(Dialog[str]):
+    def __init__(
+        self, title: str, options: Iterable[str], question: str = "", current: str = ""
+    ) -> None:
+        super().__init__()
+        self._title, self._options, self._question = title, list(options), question
+        self._current = self._options.index(current) if current in self._options else 0
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title, "Enter choose · Esc cancel", "menu"):
+            if self._question:
+                yield Label(Content(printable(self._question)), classes="question")
+            yield (options := OptionList(*map(Option, map(Content, self._options)), compact=True))
+            options.highlighted = self._current
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish(self._options[event.option_index])
+
+
+class Field(NamedTuple):
+    label: str
+    value: str
+    help: str = ""
+    choices: tuple[str, ...] = ()
+
+
+class Choice(Select[str]):
+    """Leaves Enter and the arrows to the form; Space opens it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.apply"),
+        Binding("up", "screen.go(-1)"),
+        Binding("down", "screen.go(1)"),
+        Binding("left,right", "next_value"),
+    ]
+
+    def __init__(self, field: Field) -> None:
+        options = [(choice, choice) for choice in field.choices]
+        super().__init__(options, value=field.value, allow_blank=False, compact=True)
+        self._choices = field.choices
+
+    def action_next_value(self) -> None:
+        self.value = self._choices[(self._choices.index(str(self.value)) + 1) % len(self._choices)]
+
+
+class Form(Dialog[T]):
+    """Stays open, with the message, for as long as `read` raises a `PancakesError`."""
+
+    AUTO_FOCUS = "Input, Choice"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "go(-1)"), Binding("down", "go(1)")]
+
+    def __init__(
+        self,
+        title: str,
+        fields: Mapping[str, Field],
+        read: Callable[[dict[str, str]], T],
+        note: str = "",
+    ) -> None:
+        super().__init__()
+        self._title, self._fields, self._read = title, fields, read
+        self._inputs = {
+            key: Choice(field) if field.choices else Input(field.value, compact=True)
+            for key, field in fields.items()
+        }
+        self._message = Label(Content(note), classes="message")
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title, "↑↓ field · Enter apply · Esc cancel", "form"):
+            with VerticalScroll(can_focus=False):
+                for key, field in self._fields.items():
+                    with Horizontal(classes="field"):
+                        yield Label(Content(field.label), classes="name")
+                        yield self._inputs[key]
+                        if field.help:
+                            yield Label(Content(field.help), classes="help")
+            yield self._message
+
+    def action_go(self, direction: int) -> None:
+        (self.focus_next if direction > 0 else self.focus_previous)()
+
+    @on(Input.Submitted)
+    def action_apply(self) -> None:
+        try:
+            result = self._read({key: str(widget.value) for key, widget in self._inputs.items()})
+        except PancakesError as error:
+            self._message.update(Content(printable(str(error))))
+            self._message.add_class("wrong")
+        else:
+            self.finish(result)
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,f1", "close", "close")]
+
+    def __init__(self, mode: str, level_name: str, about: str) -> None:
+        super().__init__()
+        self._mode, self._level_name, self._about = mode, level_name, about
+
+    def compose(self) -> ComposeResult:
+        groups = {self._mode: keys.BY_MODE[self._mode], "Everywhere": keys.EVERYWHERE}
+        groups |= {"On any board": keys.BOARD} | keys.BY_MODE
+        table = Table.grid(padding=(0, 2))
+        for title, entries in groups.items():
+            table.add_row()
+            table.add_row(Text(title, "bold underline"))
+            for entry in entries:
+                table.add_row(Text(entry.shown, "bold"), Text(entry.help))
+        with self.frame("Help", "↑↓ scroll · Esc close", "tall"), VerticalScroll():
+            yield Static(
+                Content.assemble((self._level_name, "bold"), "\n" * bool(self._about), self._about)
+            )
+            yield Static(table)

@@ -1,0 +1,158 @@
+"""The cursor's panel: a state's actions, and the Bellman arithmetic behind one of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.model.mdp import MDP, Outcome
+from pancakes_tui.formats.notation import SMALL_ARROWS, number, signed, squeezed, term
+from pancakes_tui.ui.widgets.panel import around, spread, wrapped
+from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.level import Level
+
+
+def tile_words(level: GridLevel, state: int) -> str:
+    """What a cell's tile does."""
+    tile = level.tile_at(state)
+    east, north = tile.wind
+    winds = [
+        f"{abs(n)} {name}"
+        for n, name in (
+            (east, "east" if east > 0 else "west"),
+            (north, "north" if north > 0 else "south"),
+        )
+        if n
+    ]
+    words = {
+        f"pays {signed(tile.reward or 0)}": tile.reward is not None and not tile.wall,
+        f"± {number(tile.reward_sd)}": tile.reward_sd,
+        "taken" if level.is_spent(state) else "once": tile.once,
+        "a start": tile.start and tile.name != "start",
+        "a wall": tile.wall and tile.name != "wall",
+        "ends the episode": tile.terminal,
+        f"leads to {tile.goto}": tile.goto,
+        f"wind {' '.join(winds)}": winds,
+        "open" if level.is_spent(state) else f"needs {tile.needs}": tile.needs,
+    }
+    name = " ".join(tile.name.split()) or level.symbol_at(state)
+    return ", ".join([name, *(word for word, applies in words.items() if applies)]).replace(
+        ", ±", " ±"
+    )
+
+
+def place_words(level: Level, state: int) -> str:
+    if isinstance(level, GridLevel):
+        return f"s{state} {level.xy(state)}"
+    return level.mdp().name(state)
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    level: Level
+    mdp: MDP
+    state: int
+    action: int  # the one to explain
+    q: Floats | None = None  # these three are the state's own rows
+    best: Bools | None = None
+    truth: Floats | None = None  # q*, to set beside a learner's Q
+    v_next: Floats | None = None  # by state: what the arithmetic looks ahead to
+    weights: Floats | None = None  # π(a | s)
+
+    def lines(self, width: int, height: int) -> list[Text]:
+        mdp, level = self.mdp, self.level
+        about = [Text(tile_words(level, self.state), "dim")] if isinstance(level, GridLevel) else []
+        offered = np.flatnonzero(mdp.offered[self.state]).tolist()
+        if not offered:
+            ending = (
+                ["No actions: the episode is over, so the value is 0."]
+                if mdp.exists[self.state]
+                else []
+            )
+            return wrapped([*about, *ending], width)
+        sums = self._sums(width, height - len(offered) - 2)
+        if self.truth is not None and height < len(offered) + len(sums):
+            sums = []
+        room = max(min(len(offered), 4, height), height - len(sums) - (height > 9))
+        shown = [offered[i] for i in around(offered.index(self.action), len(offered), room)]
+        name_width = min(max(cell_len(mdp.actions[a]) for a in offered), width // 3)
+        rows = [self._row(action, name_width, width) for action in shown]
+        spare = height - len(rows) - len(sums)
+        return [*about[: max(0, spare)], *rows, *[Text()] * (spare > 1), *sums]
+
+    def _row(self, action: int, name_width: int, width: int) -> Text:
+        mdp, name = self.mdp, self.mdp.actions[action]
+        is_best = self.best is not None and self.best[action]
+        sign = "" if mdp.state_names else SMALL_ARROWS[name]
+        left = Text.assemble(
+            ("›" if action == self.action else " ", "key"),
+            f"{sign} {set_cell_size(name, name_width)}",
+        )
+        if self.q is not None:
+            left.append(
+                f" {squeezed(self.q[action], 6, 3 if abs(self.q[action]) < 1 else 2):>6}",
+                "good" if is_best else "",
+            )
+            left.append("★" if is_best else " ", "good")
+        outcomes = mdp.outcomes(self.state, action)
+        if self.truth is not None:
+            right = f"q* {squeezed(self.truth[action], 6):>6}"
+        elif self.weights is not None:
+            right = f"π {number(self.weights[action])}"
+        elif len(outcomes) == 1 and self.v_next is not None:
+            right = self._term(outcomes[0], 2)
+        else:
+            right = (
+                f"{len(outcomes)} outcomes"
+                if outcomes[1:]
+                else f"→ {self._destination(outcomes[0])}"
+            )
+        row = spread(left, Text(right, "dim"), width)
+        if action == self.action:
+            row.pad_right(width - row.cell_len)
+            row.stylize("chosen")
+        return row
+
+    def _destination(self, outcome: Outcome) -> str:
+        is_stop = outcome.ends and self.mdp.has_actions[outcome.next_state]
+        return "end" if is_stop else self.mdp.name(outcome.next_state)
+
+    def _term(self, outcome: Outcome, decimals: int) -> str:
+        """r + γ v(s′)"""
+        reward = number(outcome.reward, decimals) + f"±{number(outcome.reward_sd)}" * (
+            outcome.reward_sd > 0
+        )
+        if self.v_next is None:
+            return f"pays {reward}"
+        ahead = 0.0 if outcome.ends else self.v_next[outcome.next_state]
+        return f"{reward} + {number(self.mdp.gamma, 4)}·{term(ahead, decimals)}"
+
+    def _sums(self, width: int, spare: int) -> list[Text]:
+        """Every outcome of the chosen action: its chance, next state, reward and next value."""
+        outcomes = self.mdp.outcomes(self.state, self.action)
+        decimals = 2 if width < 40 else 3
+        lines = [
+            spread(
+                Text.assemble(
+                    f"{outcome.probability:>5.0%} "
+                    if outcome.probability >= 0.01
+                    else f"{outcome.probability:.0e} ",
+                    ("→ ", "dim"),
+                    self._destination(outcome),
+                ),
+                Text(self._term(outcome, decimals)),
+                width,
+            )
+            for outcome in outcomes[:50]
+        ]
+        if self.v_next is None or self.q is None or spare < len(lines):
+            return lines
+        total = sum(
+            o.probability
+            * (o.reward + (0 if o.ends else self.mdp.gamma * float(self.v_next[o.next_state])))
+            for o in outcomes
+        )
+        formula = Text.assemble(("Σ p [r + γ·v(s′)] = ", "dim"), (number(total, decimals), "bold"))
+        return [*lines, spread(Text(" "), formula, width)]
