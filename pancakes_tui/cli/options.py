@@ -53,7 +53,7 @@ ascii_option = click.option(
     "plain",
     is_flag=True,
     callback=lambda context, option, given: (
-        given or not sys.stdout.encoding.lower().startswith("utf")
+        given or "utf" not in (sys.stdout.encoding or "utf").lower()
     ),
     help="Draw with ASCII characters only.",
 )

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from statistics import mode
 from unicodedata import normalize
 
+import numpy as np
+
 from pancakes_tui.engine.errors import InputError
 
 # 1,234 and 1.234 are a thousand times apart, depending on the country.
@@ -13,8 +15,8 @@ SPACED = re.compile(r"[-+]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")
 MIXED = re.compile(r"([-+]?)(\d+) (\d+)/(\d+)")
 DECIMAL = re.compile(r"[-+−]?(\d*)([.,])(\d+)(?:[eE]([-+]?\d{1,3}))?\s?(%?)")
 WRITTEN = re.compile(r"[-+]?(\d*)[.,]?(\d*)(?:[eE]([-+]?\d{1,3}))?(%?)")
-TRUTH = dict.fromkeys(["true", "yes", "1", "1.0", "x"], True)
-TRUTH |= dict.fromkeys(["false", "no", "0", "0.0", ""], False)
+TRUTH = dict.fromkeys(["true", "yes", "1", "x"], True)
+TRUTH |= dict.fromkeys(["false", "no", "0", ""], False)
 
 
 def decimal_marks(cells: Iterable[str], has_semicolons: bool) -> set[str]:
@@ -56,9 +58,18 @@ def parse_number(cell: str, marks: set[str]) -> float:
 
 
 def parse_truth(cell: str) -> bool:
+    cell = re.sub(r"^([01])\.0+(e\+00)?$", r"\1", cell)
     if cell.casefold() not in TRUTH:
         raise InputError(f"{cell[:60]!r} is neither true nor false")
     return TRUTH[cell.casefold()]
+
+
+def _shortest(text: str) -> str:
+    """`savetxt`, `%f` and 32-bit floats give a rounded number digits that it never had."""
+    if not re.fullmatch(r"[-+]?\d+\.\d{6,}(e[-+]\d\d)?", text) or abs(float(text)) > 1e30:
+        return text
+    single = np.float32(number := float(text))
+    return str(single if float(single) == number else number)
 
 
 def rounding_of(cells: Iterable[str]) -> float:
@@ -68,7 +79,7 @@ def rounding_of(cells: Iterable[str]) -> float:
     is taken to have as many digits as the longest quarter of the others.
     """
     decimals, figures, whole = [], [], 0
-    for text in map(_tidied, cells):
+    for text in map(_shortest, map(_tidied, cells)):
         if "/" in text:
             decimals.append(16)
             figures.append(16)
@@ -82,7 +93,8 @@ def rounding_of(cells: Iterable[str]) -> float:
     if not decimals:
         return 0.5 * 10.0**-whole
     places, usual = sorted(decimals)[3 * len(decimals) // 4], mode(figures)
-    if usual > 2 and figures.count(usual) > decimals.count(mode(decimals)):
+    is_alike = usual > 2 or usual == max(figures) == 2
+    if is_alike and figures.count(usual) > decimals.count(mode(decimals)):
         # It is written to so many significant figures, so its largest number is the roughest.
         places = min(d for d, count in zip(decimals, figures, strict=True) if count == usual)
     return 0.5 * 10.0 ** -max(-300, places)

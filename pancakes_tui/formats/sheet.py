@@ -16,7 +16,7 @@ SEPARATORS = ",;\t| "
 TITLE_LINES = 50
 FORMULA = re.compile(r"'*[=+\-@]")
 PLAIN_NEGATIVE = re.compile(r"-\d+(\.\d+)?")
-RULE = re.compile(r":?--+:?|")  # under a header, in Markdown and from PowerShell
+RULE = re.compile(r":?--+:?|sep=.?|")  # from Markdown, PowerShell and Excel
 STATE_HEADINGS = ("state_index", "state_id", "state_number", "observation", "obs")
 
 
@@ -155,8 +155,12 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
         return None
     unknown, _, index, separator = min(candidates)
     (_, titles), *body = islice(split_rows(text, separator), index, None)
-    if separator == " " and not unknown and any(len(cells) != len(titles) for _, cells in body):
-        return None  # a sentence with the word "state" in it
+    if separator == " ":
+        widths = {len(cells) - len(titles) for _, cells in body}
+        if widths == {1} and unknown and all(cells[0].isdecimal() for _, cells in body):
+            titles = ["", *titles]  # pandas prints its index with no heading
+        elif 0 not in widths or (widths != {0} and not unknown) or body[0][1][0][0] in "[{":
+            return None  # a sentence with the word "state" in it
     titles, rows = [titles[0].removeprefix("# "), *titles[1:]], []
     for line, cells in body:
         line += first_line - 1

@@ -70,9 +70,9 @@ def check(level: Level, path: Path, question: Question) -> list[Verdict]:
     marker = Marker(level, question)
     verdicts = marker.mark(answer)
     if not verdicts[0].passed:
-        if not answer.is_like_map:
+        if question.in_place or not answer.is_like_map:
             _refuse_other_origin(level, path, question)
-        elif _is_right_upside_down(marker, path):
+        if answer.is_like_map and _is_right_upside_down(marker, path):
             raise InputError(f"{path}: this is right, but upside down; put the top row first")
     return verdicts
 
@@ -153,15 +153,20 @@ class Marker:
         errors = np.nan_to_num(marking.differences(given, true), posinf=np.inf)
         if part.kind == "q":
             errors[~offered_by_row(mdp, len(given))] = 0
-        else:  # the largest of no Q-values is −∞
-            errors[np.isneginf(given) & ~np.resize(mdp.has_actions, len(given))] = 0
+        else:
+            # Some books give a final state the reward for reaching it. The largest of no Q is −∞.
+            prize = np.zeros(mdp.n_states)
+            prize[mdp.next_state[mdp.ends]] = mdp.reward[mdp.ends]
+            is_usual = np.isneginf(given) | (given == np.resize(prize, len(given)))
+            errors[is_usual & ~np.resize(mdp.has_actions, len(given))] = 0
         # Where no episode goes on, a table may have been left at zero.
         by_row = errors.reshape(len(given), -1)
         untouched = ~given.reshape(by_row.shape).any(axis=1) & by_row.any(axis=1)
         if untouched.any():
             unused = ~self._reachable
             if part.kind == "v":
-                unused &= np.bincount(mdp.next_state[mdp.ends], minlength=mdp.n_states) > 0
+                is_final = np.bincount(mdp.next_state[mdp.ends], minlength=mdp.n_states) > 0
+                unused &= is_final | (np.bincount(mdp.next_state, minlength=mdp.n_states) == 0)
             errors[untouched & np.resize(unused, len(given))] = 0
         return true, errors
 

@@ -114,6 +114,8 @@ def test_the_first_releases_progress():
 
 def test_a_workbook_may_have_a_sheet_of_notes(run):
     with pd.ExcelWriter("robot.xlsx") as book:
-        pd.DataFrame({"Read me": ["From week 3"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame({"Read me": ["From week three"]}).to_excel(
+            book, sheet_name="Notes", index=False
+        )
         pd.read_csv("robot.csv").to_excel(book, sheet_name="Table", index=False)
     assert run("solve robot.xlsx --json").json == run("solve robot.csv --json").json

@@ -17,7 +17,7 @@ from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.edit.painting import Painting
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.tiles import Slip, Tile
-from tests.making import levels
+from tests.making import level, levels
 
 CLEAN = 'gamma = 0.5\nmap = """\n. # P\nS . M\n"""\n'
 SP = 'map = "SP"\n'
@@ -196,3 +196,13 @@ def test_a_painted_policy_reads_back(level):
     read = parse_answer(level, painting.text(level)).parts[0].table
     matters = np.resize(cells_with_choice(level), level.n_states)
     assert np.array_equal(read[matters] > 0, painting.arrows(level)[matters])
+
+
+def test_a_policy_painted_before_an_edit_reads_back():
+    exits = Painting(np.array([1, 4, 4]))  # east, then stop on what was a mushroom
+    edited = level("S.P", tiles_act="on-exit")
+    assert parse_answer(edited, exits.text(edited)).parts[0].table.argmax(axis=1).tolist() == [
+        1,
+        0,
+        4,
+    ]

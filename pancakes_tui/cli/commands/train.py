@@ -60,6 +60,8 @@ def train_command(
     form: str,
 ) -> None:
     """Run a learner and measure it against the exact answer."""
+    if save_q and save_q.suffix.lower() in (".xlsx", ".npy", ".npz", ".json", ".pkl"):
+        raise InputError(f"{save_q}: the table is written as CSV, so end its name in .csv")
     if plot:
         from pancakes_tui.display import figures
 

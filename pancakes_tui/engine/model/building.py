@@ -17,8 +17,8 @@ from pancakes_tui.engine.errors import (
 )
 from pancakes_tui.engine.model.mdp import MDP
 
-# Wide enough for probabilities that were stored as 32-bit floats.
-SUM_TOLERANCE = 1e-6
+# Wide enough for probabilities that were stored as 32-bit floats, or printed to six decimals.
+SUM_TOLERANCE = 2e-6
 
 
 def from_outcomes(

@@ -7,6 +7,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Ints
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.model.policies import marked
 from pancakes_tui.world.directions import ARROWS, MOVES
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
@@ -38,6 +39,12 @@ def cells_with_choice(level: GridLevel) -> Bools:
     return with_choice
 
 
+def _ever_offered(level: GridLevel) -> Bools:
+    """By cell and action."""
+    offered: Bools = level.mdp().offered.reshape(-1, level.n_cells, level.mdp().n_actions)
+    return np.asarray(offered.any(axis=0))
+
+
 def spread(level: Level, marks: Bools) -> Bools:
     """Spreads actions marked by cell over its states. Where none is offered, the first that is."""
     offered = level.mdp().offered
@@ -55,7 +62,7 @@ def _moves(sign: str, alphabet: dict[str, str]) -> list[str | None]:
 
 def read_arrows(level: GridLevel, written: list[str]) -> Bools:
     """The actions marked, by cell."""
-    mdp, cells = level.mdp(), np.flatnonzero(cells_with_choice(level)).tolist()
+    cells = np.flatnonzero(cells_with_choice(level)).tolist()
     counts = Counter(written[cell].casefold() for cell in cells)
 
     def uses(name: str) -> int:
@@ -63,7 +70,7 @@ def read_arrows(level: GridLevel, written: list[str]) -> Bools:
 
     name = max(ALPHABETS, key=uses)
     moves = {sign: _moves(sign, ALPHABETS[name] | IN_EVERY_ALPHABET) for sign in counts}
-    ever_offered: Bools = np.any(mdp.offered.reshape(-1, level.n_cells, mdp.n_actions), axis=0)
+    ever_offered = _ever_offered(level)
     marks = np.zeros_like(ever_offered)
     for cell in cells:
         for move in moves[written[cell].casefold()]:
@@ -80,6 +87,9 @@ def read_arrows(level: GridLevel, written: list[str]) -> Bools:
 
 def arrows_text(level: GridLevel, actions: Ints) -> str:
     """An action for each cell as the grid that `read_arrows` reads."""
+    offered = _ever_offered(level)
+    # After an edit, a cell may no longer offer what was painted on it.
+    actions = np.argmax(offered * (1 + marked(level.mdp(), actions)), axis=1)
     arrows = np.array([ARROWS[name] for name in level.mdp().actions])[actions]
     tiles = np.array(
         [symbol if symbol.isalnum() or symbol == "#" else "." for symbol in level.tiles]

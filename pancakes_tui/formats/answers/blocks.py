@@ -9,7 +9,7 @@ import numpy as np
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading, wrong_headings
 from pancakes_tui.formats.answers.nested import ONE_SLICE
-from pancakes_tui.formats.answers.parts import BLANKS, Answer, Reading
+from pancakes_tui.formats.answers.parts import BLANKS, Answer, Reading, joined, refuse_other_order
 from pancakes_tui.formats.answers.unlabelled import ArrayReader, Cells, expected, fits
 from pancakes_tui.formats.levels.parsing import INVISIBLE
 from pancakes_tui.formats.sheet import Sheet, split_rows
@@ -32,11 +32,16 @@ def read_blocks(level: Level, text: str, reading: Reading) -> Answer:
         blocks = _blocks(level, rows, is_word)
         readers = [_reader(level, block, above, separator) for above, block in blocks]
         if readers and all(readers):
-            answers = [read(reading) for read in readers if read]
-            parts = [part for answer in answers for part in answer.parts]
-            return Answer(parts, answers[0].unmarked, answers[0].is_like_map)
+            return joined([read(reading) for read in readers if read])
         tried += [block for (_, block), read in zip(blocks, readers, strict=True) if not read][:1]
     raise InputError(f"{expected(level)}; {_what_was_found(tried)}")
+
+
+def holds_rows(level: Level, text: str) -> bool:
+    """Whether there is more to the text than titles and remarks."""
+    is_word, lines = _word_test(level), [line.split() for line in text.strip().split("\n")]
+    rows = [cells for cells in lines if cells and not any(map(is_word, cells))]
+    return sum(bool(re.search(r"[^-=_*#`():,]", "".join(cells))) for cells in rows) > 1
 
 
 def _layouts(text: str) -> Iterator[tuple[str, Rows]]:
@@ -159,6 +164,7 @@ def _under_header(
 
 def _refuse_doubts(level: Level, cells: Cells, above: list[str], separator: str) -> None:
     mdp = level.mdp()
+    refuse_other_order(mdp, " ".join(above))
     if cells.shape != mdp.offered.shape or mdp.n_actions == 1:
         return
     if (

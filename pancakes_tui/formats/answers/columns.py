@@ -16,10 +16,12 @@ from pancakes_tui.world.directions import action_finder, match_action
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
+BEFORE = r"((optimal|opt|best|greedy|final|learned|estimated|state)_)*"
+AFTER = r"(\*|π|_?(star|pi|opt|optimal|final|function|fn|table|array))*"
 KINDS = {
-    "v": r"(optimal_|state_)?(v|values?)(\*|π|_?star|_?pi)?(\(s\))?",
-    "action": r"(best_|optimal_|greedy_)?(actions?|policy)|best|a|(pi|π)\*?(\(s\))?",
-    "q": r"q\*?(_?values?|_table)?(\(s,_?a\))?",
+    "v": rf"{BEFORE}(v|values?|utility|utilities){AFTER}(\(s\))?",
+    "action": rf"{BEFORE}(actions?|policy|pi|π){AFTER}(\(s\))?|best|a",
+    "q": rf"{BEFORE}(q(_?values?)?|action_values?){AFTER}(\(s,_?a\))?",
     "p": r"p|prob|probability",
     "place": r"state|row|col|column|x|y|time|t|index|",
 }
@@ -143,6 +145,8 @@ class SheetReader:
 
     def answer(self) -> Answer:
         has_repeats = len(np.unique(self.rows)) < len(self.rows)
+        if not has_repeats and self._of_kind("action"):  # the Q of a state's best action is its V
+            self.kinds |= dict.fromkeys(self._of_kind("q"), "v")
         long = self._of_kind("q", "p") or (self._of_kind("v") if has_repeats else [])
         is_long = bool(long and self._of_kind("action"))
         parts = list(self._long(long) if is_long else self._wide())

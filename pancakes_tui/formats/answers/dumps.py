@@ -6,6 +6,7 @@ They are read as nested lists and dictionaries of text. Nothing is ever evaluate
 import io
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ PICKLED = (
     "this is a pickle, which could run code, so it is never loaded; "
     'save an array of numbers with numpy.save("answer.npy", array)'
 )
-OPENS = re.compile(r"(?m)^\s*([^\n=:\[{]{1,40}[=:]\s*)?(defaultdict\(<.*?>,\s*|[\w.]+\()?[\[{]")
+OPENS = re.compile(r"(?m)^[^\n\[{]{0,80}[\[{]")
+BRACKET = re.compile(r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\[\]{}]""")
+ANOTHER_ROW = re.compile(r"[\s,]*[\[\]{}]")
 WRAPPERS = re.compile(r"\b(dtype|device|grad_fn)=[^,)]*|\bshape=\(.*?\)|\b[A-Za-z][\w.]*\(")
 TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\(\d[\d, ]*\)(?=:)|[\[\]{}:]|[^\s\[\]{}:,()]+""")
 
@@ -45,12 +48,23 @@ def _as_text(array: Any) -> Any:
     return np.atleast_1d(array * 1 if array.dtype == bool else array).astype(str)
 
 
+def sections(text: str) -> Iterator[tuple[str, str]]:
+    """Each run of brackets, with the text before it; and last, the text after them all."""
+    begin = end = 0
+    while opening := OPENS.search(text, end):
+        depth, first = 0, opening.end() - 1
+        for bracket in BRACKET.finditer(text, first):
+            depth += (bracket[0] in "[{") - (bracket[0] in "]}")
+            end = bracket.end()
+            if depth == 0 and not ANOTHER_ROW.match(text, end):
+                break
+        yield text[begin:first], text[first:end]
+        begin = end
+    yield text[begin:], ""
+
+
 def parsed(text: str) -> Any:
-    """What is in the brackets, past any title; None if the text has none."""
-    if not (opening := OPENS.search(text)):
-        return None
-    text = text[opening.end() - 1 :]
-    text = text[: max(text.rfind("]"), text.rfind("}")) + 1 or None]
+    """What is in the brackets."""
     # Quoted text is matched first, so that it stays as it is.
     bare = re.sub(rf"""("(?:\\.|[^"\\])*"|'[^']*')|{WRAPPERS.pattern}""", r"\1", text)
     stack: list[list[Any]] = [[]]

@@ -1,5 +1,6 @@
 """Answers that were lists or dictionaries: by state, by column, or as `solve --json` prints."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading, kind_of
 from pancakes_tui.formats.answers.dumps import as_cells
-from pancakes_tui.formats.answers.parts import Answer, Reading
-from pancakes_tui.formats.answers.unlabelled import ArrayReader
+from pancakes_tui.formats.answers.parts import Answer, Reading, refuse_other_order
+from pancakes_tui.formats.answers.unlabelled import NUMERIC, ArrayReader
 from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.sheet import Sheet
 from pancakes_tui.world.level import Level
@@ -23,9 +24,28 @@ def read_dump(level: Level, content: Any, reading: Reading) -> Answer:
         return ArrayReader(level, as_cells(content)).answer(reading)
     if content.keys() == {"columns", "index", "data"}:  # pandas, with orient="split"
         return _sheet(level, ["", *as_cells(content["columns"])], _split_rows(content))
-    if "state" not in content and any(kind_of(key) in ("v", "q", "action") for key in content):
+    if content and all(re.fullmatch(r"\(\d+, ?\d+\)", key) for key in content):
+        return _by_pair(level, content)
+    is_by_state = content.keys() <= set(level.mdp().state_names or ())
+    if (
+        not is_by_state
+        and "state" not in content
+        and any(kind_of(key) in ("v", "q", "action") for key in content)
+    ):
         return _named_arrays(level, content, reading)
     return _table(level, content, reading)
+
+
+def _by_pair(level: Level, content: dict[str, Any]) -> Answer:
+    """The keys are (row, column) if they all fit the map, and otherwise (state, action)."""
+    mdp, cells = level.mdp(), as_cells(list(content.values())).reshape(len(content), -1)
+    pairs = [re.findall(r"\d+", key) for key in content]
+    titles = ["state", "action", "q"]
+    if max(int(row) for row, _ in pairs) < getattr(level, "height", 0):
+        kind = "v" if NUMERIC.search("".join(cells[:, 0])) else "action"
+        by_action = [f"q_{name}" for name in mdp.actions]
+        titles = ["row", "column", *([kind] if cells.shape[1] == 1 else by_action)]
+    return _sheet(level, titles, np.column_stack([pairs, cells]).tolist())
 
 
 def _split_rows(content: dict[str, Any]) -> list[list[str]]:
@@ -40,6 +60,8 @@ def _named_arrays(level: Level, content: dict[str, Any], reading: Reading) -> An
     mdp, parts, is_like_map = level.mdp(), [], False
     if "horizon" in content and "start_value" in content and mdp.n_rows > mdp.n_states:
         raise InputError(ONE_SLICE)
+    if isinstance(content.get("actions"), list) and len(content["actions"]) == mdp.n_actions:
+        refuse_other_order(mdp, " ".join(map(str, content["actions"])))
     # Our own JSON lists the level's actions, and says what was solved.
     about = ("actions", "states", "gamma", "horizon", "state_names", "start_value")
     kinds = {key: kind_of(key) for key in content if "states" not in content or key not in about}
@@ -76,7 +98,8 @@ def _table(level: Level, content: dict[str, Any], reading: Reading) -> Answer:
     mdp, rows = level.mdp(), {key: _keyed(value) for key, value in content.items()}
     titles = list(dict.fromkeys(title for row in rows.values() for title in row))
     is_by_column = len(titles) > mdp.n_actions >= len(rows) and all(map(str.isdecimal, titles))
-    if is_by_column or "state" in rows or all(is_answer_heading(mdp, key) for key in rows):
+    is_by_column |= all(is_answer_heading(mdp, key) for key in rows)
+    if "state" in rows or (is_by_column and not rows.keys() <= set(mdp.state_names or ())):
         rows, titles = {t: {k: row.get(t, "") for k, row in rows.items()} for t in titles}, [*rows]
     cells = as_cells([[key, *(row.get(t, "") for t in titles)] for key, row in rows.items()])
     if cells.ndim != 2:

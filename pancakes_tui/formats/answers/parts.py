@@ -45,6 +45,23 @@ class Answer(NamedTuple):
     is_like_map: bool = False
 
 
+def joined(answers: list[Answer]) -> Answer:
+    parts = [part for answer in answers for part in answer.parts]
+    unmarked = [title for answer in answers for title in answer.unmarked]
+    return Answer(parts, unmarked, any(answer.is_like_map for answer in answers))
+
+
+def refuse_other_order(mdp: MDP, title: str) -> None:
+    """Where there are no labels, actions go by the level's numbers, whatever a title says."""
+    found = (match_action(mdp.actions, word) for word in re.findall(r"[^\W\d_]{2,}", title))
+    named = [action for action in found if action is not None]
+    if len(set(named)) == len(named) >= max(2, mdp.n_actions - 1) and named != sorted(named):
+        raise InputError(
+            f"{title[:60]!r} orders the actions otherwise than the level, which has "
+            f"{', '.join(mdp.actions)}; save a sheet with a named column for each"
+        )
+
+
 def sampled_rounding(cells: Sequence[str]) -> float:
     distinct = list(dict.fromkeys(cells))
     return rounding_of(distinct[:: 1 + len(distinct) // SAMPLE])

@@ -12,10 +12,10 @@ from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import as_probabilities, greedy_policy, random_policy
 from pancakes_tui.engine.solver.solving import solve
 from pancakes_tui.formats.answers import dumps
-from pancakes_tui.formats.answers.blocks import read_blocks
+from pancakes_tui.formats.answers.blocks import holds_rows, read_blocks
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading
 from pancakes_tui.formats.answers.nested import read_dump
-from pancakes_tui.formats.answers.parts import Answer, Reading
+from pancakes_tui.formats.answers.parts import Answer, Reading, joined, refuse_other_order
 from pancakes_tui.formats.files import inside, read_bytes, text_of
 from pancakes_tui.formats.sheet import find_sheet
 from pancakes_tui.world.directions import find_action, match_action
@@ -23,6 +23,7 @@ from pancakes_tui.world.level import Level
 
 MAX_MEBIBYTES = 1024
 AS_IT_SEEMS = Reading()
+PANDAS_FOOTER = re.compile(r"(?m)^((Name: .*, )?dtype: \w+|\[\d+ rows x \d+ columns\])$")
 
 
 def read_policy(level: Level, source: str) -> Floats:
@@ -71,9 +72,17 @@ def read_answer(level: Level, path: Path, reading: Reading = AS_IT_SEEMS) -> Ans
 def parse_answer(level: Level, text: str, reading: Reading = AS_IT_SEEMS) -> Answer:
     if not text.strip(' \t\n,;|[]{}"'):
         raise InputError("the file is empty")
+    if re.search(r"(?m)^\.\.+\s+\.\.\.", text):
+        raise InputError("pandas printed ... for some of the rows; save them with to_csv")
+    text = re.sub(r"(?i)\As(?=[,;\t] ?([vq]|a\b|action|pi))", "state", PANDAS_FOOTER.sub("", text))
     is_bracketed = text.lstrip().startswith(("[", "{")) and text.rstrip().endswith(("]", "}"))
     if not is_bracketed and (sheet := find_sheet(text, partial(is_answer_heading, level.mdp()))):
         return SheetReader(level, sheet).answer()
-    if (content := dumps.parsed(text)) is not None:
-        return read_dump(level, content, reading)
-    return read_blocks(level, text, reading)
+    answers = []
+    for plain, bracketed in dumps.sections(text):
+        if plain == text or holds_rows(level, plain):
+            answers.append(read_blocks(level, plain, reading))
+        if bracketed:
+            refuse_other_order(level.mdp(), plain.strip().rpartition("\n")[2])
+            answers.append(read_dump(level, dumps.parsed(bracketed), reading))
+    return joined(answers)

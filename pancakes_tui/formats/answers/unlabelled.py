@@ -52,6 +52,11 @@ def _arrangements(level: Level, cells: Cells) -> Iterator[tuple[Cells, bool]]:
     maps = [()] + [(width,) for width in widths]
     if isinstance(level, GridLevel) and shape in [(level.height, level.width, *m) for m in maps]:
         yield cells[:: -level.north].reshape(-1, *shape[2:]), True
+    times = {mdp.horizon, mdp.horizon + 1} if mdp.horizon else set()
+    is_q = len(shape) == 2 and shape[1] in widths
+    if shape[1:] and shape[0] == mdp.n_states and shape[1] in times - {shape[0]} and not is_q:
+        cells = cells.swapaxes(0, 1)  # by state, then time
+        shape = cells.shape
     if mdp.horizon and shape[:2] == (mdp.horizon + 1, mdp.n_states):
         cells, shape = cells[:-1], (mdp.horizon, *shape[1:])  # nothing is left at the horizon
     for rows in {mdp.n_states, mdp.n_rows}:

@@ -203,6 +203,8 @@ def _has_spaces_for_floor(text: str, tiles: Mapping[str, Tile], is_narrow: bool)
     or where they would make an exact rectangle if they were cells.
     """
     lines = [line.rstrip() for line in dedent(text).split("\n") if line.strip()]
+    if any(re.search(r"\S\t\t+\S", line) for line in lines):  # a spreadsheet's empty cell
+        return True
     floors = [s for s, tile in tiles.items() if not (tile.wall or tile.terminal or tile.start)]
     if not any(symbol in text for symbol in floors):
         return any(" " in line and not re.fullmatch(r"\S( \S)*", line) for line in lines)

@@ -26,9 +26,10 @@ OUTCOME_SYNONYMS = {"a": "action", "r": "reward"} | dict.fromkeys(
     ["next_state", "nextstate", "new_state", "s'", "s′", "s_next", "next_obs"], "next"
 )
 SYNONYMS = OUTCOME_SYNONYMS | {"p": "probability", "prob": "probability"}
-SYNONYMS |= {"discount": "gamma", "terminated": "done"}
+SYNONYMS |= {"discount": "gamma", "terminated": "done", "rewards": "reward"}
 NEEDED = "a table needs state, next and probability, and usually action and reward"
-DATA = re.compile(r"[-+−]?[\d.,/% ]+(e[-+]?\d+)?|true|false|", re.IGNORECASE)
+DATA = re.compile(r"[-+−$€£\d.,/% ]+(e[-+]?\d+)?|true|false|yes|no", re.IGNORECASE)
+KEY_LINE = re.compile(r"(?i)\W*(gamma|γ|discount|horizon|start)\s*[=:,;\t]\W*\w[\w.,]*\W*")
 ONLY_ACTION = "step"
 
 
@@ -40,13 +41,18 @@ def read_sheet(text: str, first_line: int = 1) -> Sheet:
     if (written := find_table(text, first_line)) is None:
         raise InputError(no_header(text, NEEDED))
     sheet, known = written.renamed(SYNONYMS), (*COLUMNS, *KEY_COLUMNS)
+    for line, above in enumerate(text.split("\n", sheet.line(0) - first_line)[:-1], first_line):
+        if key := KEY_LINE.fullmatch(above):
+            raise InputError(f"line {line}: a title sets nothing; give {key[1]} a column")
     unused = [name for name in known if name not in sheet.columns]
     for index, name in enumerate(sheet.columns):
         cells, is_index = set(sheet.cells(index)), index == 0 and not name
         if name not in known and any(cells) and not is_index:
             message = unknown("column", written.titles[index], unused)
             # A column of notes is harmless, but data under the wrong name would be lost.
-            if all(map(DATA.fullmatch, cells)) or re.search("mean '(action|done)'", message):
+            filled = cells - {""}
+            is_data = 2 * sum(map(bool, map(DATA.fullmatch, filled))) >= len(filled)
+            if is_data or re.search("mean '(action|done|reward)'", message):
                 raise InputError(message if "did you mean" in message else f"{message}; {NEEDED}")
     if {"state", "next", "probability"} & set(unused):
         raise InputError(no_header(text, NEEDED))
@@ -199,6 +205,9 @@ class TableLevel(NamedLevel):
                 f"line {sheet.line(nexts.index(typo))}, next: {typo!r} has no rows, so it would be "
                 f"terminal; did you mean {meant!r}? If not, add a row that holds only {typo!r}"
             )
+        for name in declared:
+            if name.startswith("#") and name[1:].strip() in declared and name not in nexts:
+                raise InputError(f"state {name!r}: a table has no comments; delete the row")
         entered = {*nexts, *self.start, *starts}
         for typo, meant in near_misses(sorted(set(states) - entered), entered & declared):
             raise InputError(

@@ -13,6 +13,11 @@ def _folded(name: str) -> str:
     return re.sub(r"(?<![\d.])0+(?=\d)", "", normalize("NFKC", name).casefold())
 
 
+def _as_seen(name: str) -> str:
+    """The same for (0, 1) and 0,1, and for s0 and sO."""
+    return _folded(name).replace(", ", ",").strip("()[]").replace("o", "0")
+
+
 def _shape(name: str) -> str:
     return _folded(COUNTER.sub("#", name))
 
@@ -29,8 +34,8 @@ def near_misses(suspects: Iterable[str], states: Iterable[str]) -> Iterator[tupl
 
     Nothing is a typo for a state that is itself as near to another, as HHT is to HTT.
     """
-    folded = {_folded(name): name for name in states}
-    shapes = {_shape(name): name for name in folded.values()}
+    alike = {_as_seen(name): name for name in states}
+    shapes = {_shape(name): name for name in alike.values()}
     counts = Counter(form for shape in shapes for form in _near_forms(shape))
     forms = {
         form: name
@@ -40,7 +45,7 @@ def near_misses(suspects: Iterable[str], states: Iterable[str]) -> Iterator[tupl
     }
     for suspect in suspects:
         shape = _shape(suspect)
-        if _folded(suspect) in folded:
-            yield suspect, folded[_folded(suspect)]
+        if _as_seen(suspect) in alike:
+            yield suspect, alike[_as_seen(suspect)]
         elif shape not in shapes and (shared := _near_forms(shape) & forms.keys()):
             yield suspect, forms[min(shared)]
