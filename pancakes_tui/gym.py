@@ -8,6 +8,7 @@ import numpy as np
 
 from pancakes_tui.engine.errors import InputError, missing_extra
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Transition, row_of, step_to, take_step
 from pancakes_tui.formats.levels.loading import load_level
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import OVERRIDES, Level
@@ -25,7 +26,7 @@ Outcomes = list[tuple[float, int, float, bool]]
 class PancakesEnv(gymnasium.Env[Any, Any]):
     """With a horizon, the observation is `t * states + state`."""
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}
 
     def __init__(
         self,
@@ -62,24 +63,20 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not 0 <= action < self.mdp.n_actions or action != int(action):
             raise InputError(f"actions are 0 to {self.mdp.n_actions - 1}, not {action}")
-        if (pair := self._pair(self.s, int(action))) is None:
+        if (taken := self._taken(self.s, int(action))) is None:
             return self.s, 0.0, True, False, self._info(1.0)
-        drawn = self.mdp.step(*pair, self.np_random)
-        self.s, ends = self._after(self.s, drawn.next_state, drawn.ends)
-        outcome = self.mdp.offsets[self.mdp.pair(*pair)] + drawn.branch
-        return self.s, drawn.reward, ends, False, self._info(float(self.mdp.probability[outcome]))
+        mdp, step = self.mdp, take_step(self.mdp.table, *taken, self.np_random)
+        self.s = row_of(mdp.table, step.next_state, step.next_time)
+        chance = mdp.probability[mdp.offsets[mdp.pair(step.state, step.action)] + step.branch]
+        return self.s, step.reward, step.ends, False, self._info(float(chance))
 
-    def _pair(self, observation: int, action: int) -> tuple[int, int] | None:
-        """The state, and the action that is really taken; None once the episode is over."""
+    def _taken(self, observation: int, action: int) -> tuple[int, int, int] | None:
+        """The state, the time and the action that is really taken; None after the end."""
         time, state = divmod(observation, self.mdp.n_states)
         if time == self.mdp.horizon or not self.mdp.has_actions[state]:
             return None
         offered = self.mdp.offered[state]
-        return state, action if offered[action] else int(offered.argmax())
-
-    def _after(self, observation: int, next_state: int, ends: bool) -> tuple[int, bool]:
-        time = observation // self.mdp.n_states + 1 if self.mdp.horizon else 0
-        return time * self.mdp.n_states + next_state, ends or time == self.mdp.horizon
+        return state, time, action if offered[action] else int(offered.argmax())
 
     def _info(self, chance: float) -> dict[str, Any]:
         mask = self.mdp.offered[self.s % self.mdp.n_states].astype(np.int8)
@@ -90,12 +87,14 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         """`P[s][a]` lists (probability, next observation, mean reward, terminated)."""
 
         def outcomes(observation: int, action: int) -> Outcomes:
-            if (pair := self._pair(observation, action)) is None:
+            if (taken := self._taken(observation, action)) is None:
                 return [(1.0, observation, 0.0, True)]
             mdp, found = self.mdp, []
-            for i in range(*mdp.offsets[mdp.pair(*pair) :][:2]):
-                after, ends = self._after(observation, int(mdp.next_state[i]), bool(mdp.ends[i]))
-                found.append((float(mdp.probability[i]), after, float(mdp.reward[i]), ends))
+            for i in range(*mdp.offsets[mdp.pair(taken[0], taken[2]) :][:2]):
+                to = Transition(int(mdp.next_state[i]), float(mdp.reward[i]), bool(mdp.ends[i]), 0)
+                step = step_to(mdp.table, *taken, to)
+                after = row_of(mdp.table, step.next_state, step.next_time)
+                found.append((float(mdp.probability[i]), after, step.reward, step.ends))
             return found
 
         actions = range(self.mdp.n_actions)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Step, Transition, step_to
 from pancakes_tui.engine.model.trajectories import Trajectory
 from pancakes_tui.formats.answers.reading import MAX_MEBIBYTES
 from pancakes_tui.formats.files import inside, read_text
@@ -92,17 +92,13 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
             if not mdp.offered[state, action]:
                 place = f"line {sheet.line(i)}: {mdp.place(state)}"
                 raise InputError(f"{place} does not offer {mdp.actions[action]}")
-            if not steps or steps[-1].ends or steps[-1].next_row % mdp.n_states != state:
+            if not steps or steps[-1].ends or steps[-1].next_state != state:
                 episodes.append(steps := [])
-            time = later = 0
-            if mdp.horizon:
-                time = clock[i] if clock else len(steps)
-                if not 0 <= time < mdp.horizon:
-                    raise InputError(f"line {sheet.line(i)}: step {time} is past the horizon")
-                later = time + 1
+            time = (clock[i] if clock else len(steps)) if mdp.horizon else 0
+            if not 0 <= time < (mdp.horizon or 1):
+                raise InputError(f"line {sheet.line(i)}: step {time} is past the horizon")
             outcomes = [o for o in mdp.outcomes(state, action) if o.next_state == reached]
-            over = nexts[i] is None or later == mdp.horizon or not mdp.has_actions[reached]
-            ends = over or said_ends[i] or any(outcome.ends for outcome in outcomes)
-            row, next_row = time * mdp.n_states + state, later * mdp.n_states + reached
-            steps.append(Step(row, action, rewards[i], next_row, ends, cut=False))
-    return [[*steps[:-1], steps[-1]._replace(cut=not steps[-1].ends)] for steps in episodes]
+            is_over = nexts[i] is None or said_ends[i] or not mdp.has_actions[reached]
+            to = Transition(reached, rewards[i], is_over or any(o.ends for o in outcomes), 0)
+            steps.append(step_to(mdp.table, state, time, action, to))
+    return episodes

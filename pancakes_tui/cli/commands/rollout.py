@@ -18,7 +18,7 @@ from pancakes_tui.formats.answers.reading import read_policy
 from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.notation import counted, number, signed
 from pancakes_tui.formats.recorded import COLUMNS, episode_rows
-from pancakes_tui.world.directions import find_action
+from pancakes_tui.world.directions import STOP, find_action
 from pancakes_tui.world.level import Level
 
 SHOWN_EPISODES, SHOWN_STEPS = 20, 40
@@ -62,7 +62,7 @@ def rollout_command(
         if moves is None:
             drawn.append(follow_policy(mdp, chances, rng, max_steps))
         else:
-            drawn.append(follow_moves(mdp, script, rng, max_steps))
+            drawn.append(follow_moves(mdp, script, rng, max_steps, STOP))
     totals = [returns(episode.rewards, mdp.gamma)[0] for episode in drawn]
     cut = sum(not one.terminated and len(one.actions) == max_steps for one in drawn)
 

@@ -32,6 +32,19 @@ class Transition(NamedTuple):
     branch: int  # which of the action's outcomes happened
 
 
+class Step(NamedTuple):
+    """S, A, R, S′. Time stays 0 unless there is a horizon."""
+
+    state: int
+    time: int
+    action: int
+    reward: float
+    next_state: int
+    next_time: int
+    ends: bool
+    branch: int
+
+
 @kernel
 def offers(table: Table, state: int, action: int) -> bool:
     pair = state * table.n_actions + action
@@ -54,9 +67,27 @@ def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
     reward = float(table.reward[outcome])
     if len(table.reward_sd) > 0 and table.reward_sd[outcome] > 0:
         reward += float(table.reward_sd[outcome]) * rng.standard_normal()
-    return Transition(
-        int(table.next_state[outcome]), reward, bool(table.ends[outcome]), int(branch)
-    )
+    next_state = int(table.next_state[outcome]) + 0  # compiled, the sum widens it to 64 bits
+    return Transition(next_state, reward, bool(table.ends[outcome]), int(branch))
+
+
+@kernel
+def step_to(table: Table, state: int, time: int, action: int, to: Transition) -> Step:
+    """The clock ticks, and the horizon ends the episode."""
+    later = time + 1 if table.horizon > 0 else 0
+    ends = to.ends or 0 < table.horizon == later
+    return Step(state, time, action, to.reward, to.next_state, later, ends, to.branch)
+
+
+@kernel
+def take_step(table: Table, state: int, time: int, action: int, rng: Generator) -> Step:
+    """The one step of the player, the learners, rollouts and Gymnasium."""
+    return step_to(table, state, time, action, sample(table, state, action, rng))
+
+
+@kernel
+def row_of(table: Table, state: int, time: int) -> int:
+    return time * table.n_states + state
 
 
 @kernel

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pancakes_tui.engine.arrays import Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.sampling import Table, sample, sample_action
+from pancakes_tui.engine.model.sampling import Table, row_of, sample_action, take_step
 from pancakes_tui.engine.runtime.jit import fitted
 
 
@@ -28,15 +28,15 @@ def returns(rewards: Sequence[float], gamma: float) -> list[float]:
     return backwards[::-1]
 
 
-def walk(
+def fill_trajectory(
     table: Table, policy: Floats, rng: Generator, states: Ints, actions: Ints, rewards: Floats
 ) -> tuple[int, bool]:
     """Fills the arrays from `states[0]`. Gives the number of steps, and whether they ended."""
     for t in range(len(actions)):
-        actions[t] = sample_action(policy, t * table.n_states + states[t], rng)
-        drawn = sample(table, states[t], actions[t], rng)
-        states[t + 1], rewards[t] = drawn.next_state, drawn.reward
-        if drawn.ends or t + 1 == table.horizon:
+        actions[t] = sample_action(policy, row_of(table, states[t], t), rng)
+        step = take_step(table, states[t], t, actions[t], rng)
+        states[t + 1], rewards[t] = step.next_state, step.reward
+        if step.ends:
             return t + 1, True
     return len(actions), False
 
@@ -45,19 +45,21 @@ def follow_policy(mdp: MDP, policy: Floats, rng: Generator, max_steps: int) -> T
     states, actions = np.empty(max_steps + 1, dtype=np.int64), np.empty(max_steps, dtype=np.int64)
     rewards = np.empty(max_steps)
     states[0] = mdp.reset(rng)
-    n, ended = fitted(walk, max_steps)(mdp.table, policy, rng, states, actions, rewards)
+    n, ended = fitted(fill_trajectory, max_steps)(mdp.table, policy, rng, states, actions, rewards)
     return Trajectory(states[: n + 1].tolist(), actions[:n].tolist(), rewards[:n].tolist(), ended)
 
 
-def follow_moves(mdp: MDP, moves: Sequence[int], rng: Generator, max_steps: int) -> Trajectory:
-    """Stops when the moves or the episode do. A `stop` that is the only action needs no move."""
+def follow_moves(
+    mdp: MDP, moves: Sequence[int], rng: Generator, max_steps: int, unsaid: str
+) -> Trajectory:
+    """Stops when the moves or the episode do. The action `unsaid`, where forced, needs no move."""
     actions: list[int] = []
     states, rewards, ended = [mdp.reset(rng)], [], False
     script = list(reversed(moves))
     while not ended and len(actions) < max_steps:
         offered = [mdp.actions[action] for action in np.flatnonzero(mdp.offered[states[-1]])]
-        if offered == ["stop"]:
-            script.append(mdp.actions.index("stop"))
+        if offered == [unsaid]:
+            script.append(mdp.actions.index(unsaid))
         if not script:
             break
         action = script.pop()
@@ -66,9 +68,9 @@ def follow_moves(mdp: MDP, moves: Sequence[int], rng: Generator, max_steps: int)
                 f"move {len(actions) + 1}: {mdp.place(states[-1])} does not offer "
                 f"{mdp.actions[action]}, only {', '.join(offered)}"
             )
-        drawn = mdp.step(states[-1], action, rng)
-        states.append(drawn.next_state)
+        step = take_step(mdp.table, states[-1], len(actions), action, rng)
+        states.append(step.next_state)
         actions.append(action)
-        rewards.append(drawn.reward)
-        ended = drawn.ends or len(actions) == mdp.horizon
+        rewards.append(step.reward)
+        ended = step.ends
     return Trajectory(states, actions, rewards, ended)

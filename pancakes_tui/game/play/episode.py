@@ -1,23 +1,12 @@
 """An episode in play."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Step, take_step
 from pancakes_tui.engine.model.trajectories import returns
 from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
-
-
-class Move(NamedTuple):
-    state: int
-    time: int  # stays 0 unless there is a horizon
-    action: int
-    reward: float
-    next_state: int
-    ends: bool
-    branch: int
 
 
 class Episode:
@@ -26,7 +15,7 @@ class Episode:
     ) -> None:
         self.mdp, self.rng = mdp, rng
         self.start, self.start_time = mdp.reset(rng) if start is None else start, time
-        self.moves: list[Move] = []
+        self.moves: list[Step] = []
         self.was_placed = start is not None
         self.was_helped = False
 
@@ -36,7 +25,7 @@ class Episode:
 
     @property
     def time(self) -> int:
-        return self.start_time + len(self.moves) if self.mdp.horizon else 0
+        return self.moves[-1].next_time if self.moves else self.start_time
 
     @property
     def is_over(self) -> bool:
@@ -48,10 +37,7 @@ class Episode:
         return returns([move.reward for move in self.moves], self.mdp.gamma)
 
     def take(self, action: int) -> None:
-        drawn = self.mdp.step(self.state, action, self.rng)
-        ends = drawn.ends or self.time + 1 == self.mdp.horizon
-        step = action, drawn.reward, drawn.next_state, ends, drawn.branch
-        self.moves.append(Move(self.state, self.time, *step))
+        self.moves.append(take_step(self.mdp.table, self.state, self.time, action, self.rng))
 
     def undo(self) -> None:
         if self.moves:
@@ -59,7 +45,7 @@ class Episode:
             self.was_helped = True
 
 
-def slip_of(level: Level, move: Move) -> str | None:
+def slip_of(level: Level, move: Step) -> str | None:
     """How a move slipped, if it did: left, right, back, stay or overshoot."""
     if not isinstance(level, GridLevel) or level.mdp().actions[move.action] in ("stay", "stop"):
         return None

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
-from pancakes_tui.game.play.episode import Episode, Move
+from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.scene import picture_of
 
 MOST_STARS = 3
@@ -27,7 +28,7 @@ class Account(NamedTuple):
     stars: int
 
 
-def judge(solution: Solution, move: Move) -> Verdict:
+def judge(solution: Solution, move: Step) -> Verdict:
     now, state = solution.at(move.time), move.state
     v, q = float(now.v[state]), float(now.q[state, move.action])
     ahead = 0.0 if move.ends else solution.mdp.gamma * float(now.v_next[move.next_state])

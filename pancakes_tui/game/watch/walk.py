@@ -4,7 +4,7 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.sampling import sample_action
+from pancakes_tui.engine.model.sampling import row_of, sample_action
 from pancakes_tui.game.play.episode import Episode
 
 MOST_STEPS = 10_000
@@ -21,8 +21,7 @@ class Walk:
     def step(self) -> None:
         episode, mdp = self.episode, self.episode.mdp
         if not self.is_over:
-            action = sample_action(
-                self._policy, episode.time * mdp.n_states + episode.state, episode.rng
-            )
+            row = row_of(mdp.table, episode.state, episode.time)
+            action = sample_action(self._policy, row, episode.rng)
             offered = mdp.offered[episode.state]
             episode.take(action if offered[action] else int(offered.argmax()))

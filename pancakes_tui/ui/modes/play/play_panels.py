@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.formats.notation import action_sign, number, signed, term
-from pancakes_tui.game.play.episode import Episode, Move, slip_of
+from pancakes_tui.game.play.episode import Episode, slip_of
 from pancakes_tui.game.play.review import Account, Verdict, judge
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui.board.looks import about_text
@@ -25,7 +26,7 @@ class PlayPanels:
     is_unaided: bool
     is_ascii: bool
 
-    def _judge(self, move: Move) -> Verdict | None:
+    def _judge(self, move: Step) -> Verdict | None:
         solution = self.session.solution
         return None if solution is None or self.is_hidden else judge(solution, move)
 
@@ -76,7 +77,7 @@ class PlayPanels:
             lines[-1].stylize("reverse" if t == self.reviewed else "")
         return lines
 
-    def story(self, move: Move | None) -> list[Text]:
+    def story(self, move: Step | None) -> list[Text]:
         session, episode, mdp = self.session, self.episode, self.episode.mdp
         if move is not None and self.reviewed is not None:
             verdict, (now, later) = self._judge(move), episode.returns[self.reviewed :][:2]

@@ -3,8 +3,9 @@
 from rich.text import Text
 
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.formats.notation import action_names, action_sign, counted, number, signed, term
-from pancakes_tui.game.play.episode import Episode, Move
+from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import MOST_STARS, Account, Verdict
 
 SLIPS = {
@@ -28,7 +29,7 @@ def tone(value: float) -> str:
     return "good" if value > 0 else "bad" if value < 0 else "ink"
 
 
-def verdict_words(mdp: MDP, move: Move, verdict: Verdict) -> Text:
+def verdict_words(mdp: MDP, move: Step, verdict: Verdict) -> Text:
     if verdict.mistake == 0:
         return Text("✓ best move" if mdp.offered[move.state].sum() > 1 else "no choice", "good")
     return Text(f"✗ gave away {number(verdict.mistake)}", "bad")
