@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from numbers import Integral, Real
@@ -11,10 +11,14 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
+from pancakes_tui.engine.model.building import SUM_TOLERANCE, packed
+from pancakes_tui.engine.model.matrices import outcomes_in_matrices
 from pancakes_tui.engine.model.sampling import Table, Transition, sample, sample_start
+from pancakes_tui.engine.model.toy_text import outcomes_in_environment
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -73,22 +77,42 @@ class MDP:
         return f"<MDP: {self.n_states} states, {self.n_actions} actions, γ = {self.gamma:g}>"
 
     @staticmethod
+    def from_outcomes(**terms: Any) -> MDP:
+        """From the terms of p(s′, r | s, a), in any order; see `packed`."""
+        fields, start = packed(**terms)
+        return MDP(start=np.zeros(terms["n_states"]), **fields).starting_from(start)
+
+    @staticmethod
     def from_arrays(P: Any, R: Any, gamma: float, **options: Any) -> MDP:
         """From `P[a][s, s']`, dense or sparse, and `R[s]`, `R[s, a]` or `R[a][s, s']`.
 
         Options: `start` (a state, or a chance for each), `horizon`, `actions`, `state_names`, and
         `layout="sas"` for `P[s, a, s']` and `R[s, a, s']`.
         """
-        from pancakes_tui.engine.model.building import from_arrays
-
-        return from_arrays(P, R, gamma, **options)
+        names, layout = options.pop("actions", None), options.pop("layout", None)
+        terms = outcomes_in_matrices(P, R, names, layout)
+        return MDP.from_outcomes(gamma=gamma, **terms, **options)
 
     @staticmethod
     def from_gymnasium(env: Any, gamma: float, **options: Any) -> MDP:
         """From any environment with a table `env.unwrapped.P`, or from that table."""
-        from pancakes_tui.engine.model.toy_text import from_gymnasium
+        terms = outcomes_in_environment(env, options.pop("actions", None))
+        return MDP.from_outcomes(gamma=gamma, **terms | options)
 
-        return from_gymnasium(env, gamma, **options)
+    def starting_from(self, start: ArrayLike) -> MDP:
+        """The same MDP with another start: one state, or a chance for each."""
+        given = np.asarray(start)
+        chances = 1.0 * (np.arange(self.n_states) == given if given.ndim == 0 else given)
+        is_distribution = (chances >= 0).all() and abs(chances.sum() - 1) <= SUM_TOLERANCE
+        if chances.shape != (self.n_states,) or not is_distribution:
+            raise InputError(
+                f"start must be a state from 0 to {self.n_states - 1}, "
+                "or one probability for each state, with a sum of 1"
+            )
+        if (stuck := (chances > 0) & ~self.has_actions).any():
+            place = self.place(int(stuck.argmax()))
+            raise InputError(f"no episode can start in {place}: no actions")
+        return replace(self, start=chances.astype(np.float64) / chances.sum(dtype=np.float64))
 
     @property
     def n_states(self) -> int:

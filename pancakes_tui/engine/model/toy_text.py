@@ -1,7 +1,7 @@
 """Gymnasium's form of a transition table: `P[s][a]` lists (probability, s′, reward, terminated)."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from math import isclose
 from typing import Any
@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.model.building import from_outcomes
-from pancakes_tui.engine.model.mdp import MDP
 
 FORM = "P[state][action] must list (probability, next state, reward, terminated)"
+TERMS = ("state", "action", "probability", "next_state", "reward", "ends")
 MOST_PROBES, PROBE_STEPS = 5000, 3
 
 
@@ -20,7 +19,7 @@ def _items(table: Any) -> Iterable[tuple[Any, Any]]:
     return table.items() if isinstance(table, Mapping) else enumerate(table)
 
 
-def from_gymnasium(env: Any, gamma: float, **options: Any) -> MDP:
+def outcomes_in_environment(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
     """`env` may also be the table itself."""
     inner = getattr(env, "unwrapped", env)
     P = env if isinstance(env, Mapping | list) else getattr(inner, "P", None)
@@ -36,36 +35,23 @@ def from_gymnasium(env: Any, gamma: float, **options: Any) -> MDP:
             for a, outcomes in _items(row)
             for chance, reached, reward, ends in outcomes
         ]
-        state, action, probability, next_state, reward, ends = map(
-            np.array, zip(*rows, strict=True)
-        )
+        columns = dict(zip(TERMS, map(np.array, zip(*rows, strict=True)), strict=True))
     except KeyError as error:
         raise InputError(f"P leads to the state {error}, which it does not list") from None
     except (TypeError, ValueError):
         raise InputError(FORM) from None
 
-    names = options.pop("actions", None)
     if names is not None and len(names) != len(actions):
         raise InputError(f"P has {len(actions)} actions but {len(names)} names were given")
-    if list(states) != list(range(len(states))):
-        options.setdefault("state_names", list(states))
-    options.setdefault("start", getattr(inner, "initial_state_distrib", None))
-    mdp = from_outcomes(
-        len(states),
-        [f"a{key}" for key in actions] if names is None else [*map(str, names)],
-        state=state,
-        action=action,
-        next_state=next_state,
-        probability=probability,
-        reward=reward,
-        ends=ends,
-        gamma=gamma,
-        **options,
-    )
     if hasattr(env, "step") and hasattr(env, "reset"):
         with warnings.catch_warnings(action="ignore"):
             _refuse_other_steps(env, P, list(states))
-    return mdp
+    return columns | {
+        "n_states": len(states),
+        "actions": [f"a{key}" for key in actions] if names is None else [*map(str, names)],
+        "state_names": None if list(states) == list(range(len(states))) else list(states),
+        "start": getattr(inner, "initial_state_distrib", None),
+    }
 
 
 def _refuse_other_steps(env: Any, P: Any, states: list[Any]) -> None:

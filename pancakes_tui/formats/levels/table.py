@@ -11,11 +11,11 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, unknown
-from pancakes_tui.engine.model.building import from_outcomes, starting_from
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.parameters import TRUTH
 from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.levels.typos import near_misses
-from pancakes_tui.formats.numerals import TRUTH, parse_truth
+from pancakes_tui.formats.numerals import parse_truth
 from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, unprotect
 from pancakes_tui.world.level import Level, check_text
 
@@ -115,7 +115,7 @@ class NamedLevel(Level):
         with inside("start"):
             starts = list({self.find_state(name) for name in self.start})
             weights = np.bincount(starts, minlength=mdp.n_states) if starts else usual
-            return starting_from(mdp, weights / weights.sum())
+            return mdp.starting_from(weights / weights.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,9 +158,9 @@ class TableLevel(NamedLevel):
         done, weights = sheet.read("done", parse_truth), self._start_weights(states[0])
         self._refuse_typos(sheet, states, nexts, done, weights)
         actions = _numbered(taken)
-        mdp = from_outcomes(
-            len(numbers),
-            list(actions),
+        mdp = MDP.from_outcomes(
+            n_states=len(numbers),
+            actions=list(actions),
             state=np.array([numbers[name] for name in states]),
             action=np.array([actions[name] for name in taken]),
             next_state=np.array([numbers[name] for name in nexts]),
