@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from itertools import chain
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import click
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.parameters import setting_text
+from pancakes_tui.engine.parameters import Parameter, parameters_of, setting_text
 from pancakes_tui.engine.runtime.reporting import listening
 from pancakes_tui.formats.files import inside, is_same_file
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
@@ -127,11 +128,20 @@ def formats(command: Command) -> Command:
 
 def learner_options(command: Command) -> Command:
     """Adds an option for each learner's parameters, and hands over those given as `settings`."""
-    from pancakes_tui.engine.learning.learner import COMMON
     from pancakes_tui.engine.learning.learners import LEARNERS
 
-    parameters = {p.name: (p, "") for p in COMMON}
-    parameters |= {p.name: (p, f"{name}: ") for name, one in LEARNERS.items() for p in one.own}
+    parameters: dict[str, Parameter] = {}
+    for p in chain.from_iterable(learner.parameters for learner in LEARNERS.values()):
+        parameters.setdefault(p.name, p)
+
+    def option(p: Parameter) -> Decorator:
+        users = [name for name, learner in LEARNERS.items() if p in parameters_of(learner.own)]
+        users = [p.needs[1]] if p.needs else users
+        words, flag = f"{', '.join(users)}: {p.help}" if users else p.help, p.name.replace("_", "-")
+        if p.default is False:
+            return click.option(f"--{flag}", is_flag=True, help=f"{words}.")
+        words += f" ({setting_text(p.default)})."
+        return click.option(f"--{flag}", metavar="|".join(p.choices) or "X", help=words)
 
     @wraps(command)
     def gathered(*args: Any, **options: Any) -> Any:
@@ -139,18 +149,7 @@ def learner_options(command: Command) -> Command:
         settings = {name: value for name, value in given.items() if value not in (None, False)}
         return command(*args, settings=settings, **options)
 
-    return together(
-        *(
-            click.option(
-                f"--{name.replace('_', '-')}",
-                is_flag=p.default is False,
-                metavar=None if p.default is False else "|".join(p.choices) or "X",
-                help=f"{owner}{p.help}"
-                + ("." if p.default is False else f" ({setting_text(p.default)})."),
-            )
-            for name, (p, owner) in parameters.items()
-        )
-    )(gathered)
+    return together(*map(option, parameters.values()))(gathered)
 
 
 def output_path(context: click.Context, option: click.Parameter, given: str | None) -> Path | None:

@@ -8,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.parameters import TRUTH
 
 # 1,234 and 1.234 are a thousand times apart, depending on the country.
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?:(?P=mark)\d{3})*(?P<rest>[.,]\d+)?")
@@ -15,8 +16,6 @@ SPACED = re.compile(r"[-+]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")
 MIXED = re.compile(r"([-+]?)(\d+) (\d+)/(\d+)")
 DECIMAL = re.compile(r"[-+−]?(\d*)([.,])(\d+)(?:[eE]([-+]?\d{1,3}))?\s?(%?)")
 WRITTEN = re.compile(r"[-+]?(\d*)[.,]?(\d*)(?:[eE]([-+]?\d{1,3}))?(%?)")
-TRUTH = dict.fromkeys(["true", "yes", "1", "x"], True)
-TRUTH |= dict.fromkeys(["false", "no", "0", ""], False)
 
 
 def decimal_marks(cells: Iterable[str], has_semicolons: bool) -> set[str]:

@@ -7,13 +7,15 @@ compiled runs give the same bits.
 
 import hashlib
 import os
+import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, wraps
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any, ParamSpec, TypeVar
 
 from pancakes_tui.engine.runtime.reporting import report
@@ -25,7 +27,14 @@ R = TypeVar("R")
 LARGE_JOB = 300_000
 PATIENCE_SECONDS = 0.3
 
+# True or False overrules the choice by the size of the job.
+COMPILES: ContextVar[bool | None] = ContextVar("compiles", default=None)
+# Without `_nrt=False`, counting references to arrays makes a learner 20 times slower.
+INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+STALE_SECONDS = 7 * 24 * 3600
+
 _unregistered: list[Callable[..., Any]] = []
+_methods: dict[str, Callable[..., Any]] = {}  # one of each name; those alike share a signature
 _compiled: dict[Callable[..., Any], Any] = {}
 _plain_seconds: defaultdict[Callable[..., Any], float] = defaultdict(float)
 _lock = threading.Lock()
@@ -34,6 +43,12 @@ _lock = threading.Lock()
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Marks a function that other kernels may call."""
     _unregistered.append(function)
+    return function
+
+
+def method(function: Callable[P, R]) -> Callable[P, R]:
+    """Marks a kernel that is a method of a NamedTuple, so that one part can stand for another."""
+    _methods[function.__name__] = function
     return function
 
 
@@ -49,7 +64,8 @@ def span(low: Any, high: Any) -> range:
 
 def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
     """The form of a kernel that suits a job of about `work` inner-loop turns."""
-    if function in _compiled or work > LARGE_JOB or _plain_seconds[function] > PATIENCE_SECONDS:
+    pays = function in _compiled or work > LARGE_JOB or _plain_seconds[function] > PATIENCE_SECONDS
+    if pays if COMPILES.get() is None else COMPILES.get():
         return compiled(function)
 
     def timed(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -76,9 +92,10 @@ def _compile(function: Callable[..., Any]) -> Any:
     from numba.extending import register_jitable
 
     numba = _numba()
-    # Without `_nrt=False`, counting references to arrays makes a learner 20 times slower.
     while _unregistered:
-        register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
+        register_jitable(**INLINED)(_unregistered.pop())
+    for name in list(_methods):
+        _register_method(name)
     folder = _cache_folder()
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -86,6 +103,16 @@ def _compile(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=os.access(folder, os.W_OK), **options)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+@cache
+def _register_method(name: str) -> None:
+    @wraps(_methods[name])
+    def of_its_class(self: Any, *args: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    numba, options = _numba(), {"jit_options": INLINED, "strict": False}
+    numba.extending.overload_method(numba.types.BaseNamedTuple, name, **options)(of_its_class)
 
 
 @cache
@@ -101,7 +128,10 @@ def _numba() -> Any:
 
 @cache
 def _cache_folder() -> Path:
-    """Numba misses changes to a kernel's helpers, so each version of the engine has its own."""
+    """Numba misses changes to a kernel's helpers, so each version of the engine has its own.
+
+    Those that have not been used for a week are removed.
+    """
     from platformdirs import user_cache_path
 
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
@@ -110,6 +140,10 @@ def _cache_folder() -> Path:
     folder = root / f"kernels-{digest[:16]}"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+        for other in root.glob("kernels-*"):
+            if time() - other.stat().st_mtime > STALE_SECONDS:
+                shutil.rmtree(other)
     return folder
 
 

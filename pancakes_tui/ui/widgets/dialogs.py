@@ -15,6 +15,7 @@ from textual.widgets import Input, Label, OptionList, Select, Static
 from textual.widgets.option_list import Option
 
 from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.parameters import setting_text
 from pancakes_tui.formats.files import printable
 from pancakes_tui.ui import keys
 
@@ -58,12 +59,12 @@ class Menu(Dialog[str]):
 
 class Field(NamedTuple):
     label: str
-    value: str
+    value: bool | float | str
     help: str = ""
     choices: tuple[str, ...] = ()
 
 
-class Choice(Select[str]):
+class Chooser(Select[str]):
     """Leaves Enter and the arrows to the form; Space opens it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -73,19 +74,25 @@ class Choice(Select[str]):
         Binding("left,right", "next_value"),
     ]
 
-    def __init__(self, field: Field) -> None:
-        options = [(choice, choice) for choice in field.choices]
-        super().__init__(options, value=field.value, allow_blank=False, compact=True)
-        self._choices = field.choices
+    def __init__(self, value: str, choices: tuple[str, ...]) -> None:
+        options = [(choice, choice) for choice in choices]
+        super().__init__(options, value=value, allow_blank=False, compact=True)
+        self._choices = choices
 
     def action_next_value(self) -> None:
         self.value = self._choices[(self._choices.index(str(self.value)) + 1) % len(self._choices)]
 
 
+def _input(field: Field) -> Input | Chooser:
+    text = setting_text(field.value)
+    choices = ("no", "yes") if isinstance(field.value, bool) else field.choices
+    return Chooser(text, choices) if choices else Input(text, compact=True)
+
+
 class Form(Dialog[T]):
     """Stays open, with the message, for as long as `read` raises a `PancakesError`."""
 
-    AUTO_FOCUS = "Input, Choice"
+    AUTO_FOCUS = "Input, Chooser"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "go(-1)"), Binding("down", "go(1)")]
 
     def __init__(
@@ -97,10 +104,7 @@ class Form(Dialog[T]):
     ) -> None:
         super().__init__()
         self._title, self._fields, self._read = title, fields, read
-        self._inputs = {
-            key: Choice(field) if field.choices else Input(field.value, compact=True)
-            for key, field in fields.items()
-        }
+        self._inputs = {key: _input(field) for key, field in fields.items()}
         self._message = Label(Content(note), classes="message")
 
     def compose(self) -> ComposeResult:
