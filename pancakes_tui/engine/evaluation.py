@@ -54,13 +54,6 @@ def evaluate(
     return Values(mdp, Chain.of(mdp, chances).values()[None])
 
 
-def start_value(mdp: MDP, policy: Floats) -> float:
-    """The exact value of a policy from the start, without solving states that it never meets."""
-    if mdp.horizon:
-        return Values(mdp, backward_induction(mdp, policy)).start_value
-    return Values(mdp, Chain.of(mdp, policy).values(wanted=mdp.start > 0)[None]).start_value
-
-
 def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
     """Sweeps until the error is provably small.
 
@@ -87,7 +80,7 @@ def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
 
 def _sampled(mdp: MDP, policy: Floats, learner: str, episodes: int = 10_000, **more: Any) -> Floats:
     """Episodes begin in every state. One that none has visited has no estimate: nan."""
-    from pancakes_tui.engine.learning.training import train
+    from pancakes_tui.engine.learning.training import train  # the exact methods need no learners
 
     known, settled = np.zeros(mdp.n_states, dtype=bool), np.zeros(mdp.n_states)
     if not mdp.horizon:

@@ -1,6 +1,7 @@
-"""Policy iteration (Sutton & Barto, section 4.3), made safe for γ = 1.
+"""Exact policy evaluation and improvement, made safe for γ = 1.
 
-Policies here are one action per state. `NO_ACTION` rests: it earns nothing from then on.
+Policies here are one action per state. `NO_ACTION` rests: it earns nothing from then on. A policy
+is proper if it ends the episode, or rests, for certain.
 """
 
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ def chain_of(mdp: MDP, policy: Ints) -> Chain:
 
 
 @dataclass(frozen=True, eq=False)
-class Choices:
+class PolicySpace:
     """What a policy may do: take an `allowed` action, or rest where it `may_rest`."""
 
     graph: Graph
@@ -36,7 +37,7 @@ class Choices:
         return self.graph.mdp
 
     @cached_property
-    def cautious(self) -> Ints:
+    def first_proper(self) -> Ints:
         """A first policy: it ends the episode where that can be made certain, else it rests."""
         graph, allowed = self.graph, self.allowed
         if self.mdp.gamma < 1:
@@ -52,16 +53,16 @@ class Choices:
         chain = chain_of(self.mdp, policy)
         return ~chain.leads_to(chain.end_chance > 0)
 
-    def mended(self, policy: Ints, fallback: Ints) -> Ints:
+    def made_proper(self, policy: Ints, fallback: Ints) -> Ints:
         """At γ = 1 a policy must end or rest. Where this one never would, use the fallback."""
         if self.mdp.gamma < 1:
             return policy
         return np.where(self.never_ends(policy), fallback, policy)
 
-    def adopted(self, policy: Ints) -> Ints:
+    def nearest_proper(self, policy: Ints) -> Ints:
         """The nearest thing to any given policy that iteration can start from."""
         usable = (policy >= 0) & self.allowed[np.arange(len(policy)), policy]
-        return self.mended(np.where(usable, policy, self.cautious), self.cautious)
+        return self.made_proper(np.where(usable, policy, self.first_proper), self.first_proper)
 
     def evaluate(self, policy: Ints) -> tuple[Floats, Floats]:
         """v, and the scale of its rounding error."""
@@ -84,14 +85,14 @@ class Choices:
         return np.where(q[states, greedy] > q[states, policy] + margin, greedy, policy)
 
 
-def policy_iteration(choices: Choices, policy: Ints) -> tuple[Ints, Floats]:
+def optimal_policy(policies: PolicySpace, policy: Ints) -> tuple[Ints, Floats]:
     """The optimal policy and its values, from a policy that ends or rests."""
     seen = set()
     while True:
         report("policy iteration")
-        v, scale = choices.evaluate(policy)
+        v, scale = policies.evaluate(policy)
         seen.add(hash(policy.tobytes()))
-        better = choices.mended(choices.improved(policy, v, scale), policy)
+        better = policies.made_proper(policies.improved(policy, v, scale), policy)
         if hash(better.tobytes()) in seen:
             return policy, v
         policy = better

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 
 from pancakes_tui.engine.analysis.graph import FAR, Graph
-from pancakes_tui.engine.analysis.improvement import Choices, chain_of
+from pancakes_tui.engine.analysis.improvement import PolicySpace, chain_of
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import NoOptimumError
 from pancakes_tui.engine.model.mdp import MDP
@@ -18,15 +18,15 @@ from pancakes_tui.engine.model.values import Solution
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    choices: Choices
+class FinitePart:
+    policies: PolicySpace
     idle: Bools  # the actions that rest: they pay 0 and lead only to states that may rest
     infinite: Floats  # by state: ±∞, or 0 where the value is finite
-    to_riches: Ints  # by state: the action to take where the value is +∞
+    gaining_policy: Ints  # by state: the action to take where the value is +∞
 
     def solution(self, policy: Ints, v: Floats, error: Floats | float = 0.0) -> Solution:
         """Puts back the infinite states, and turns resting into real actions."""
-        mdp, may_rest = self.choices.mdp, self.choices.may_rest
+        mdp, may_rest = self.policies.mdp, self.policies.may_rest
         resting = may_rest & (policy == NO_ACTION)
         if resting.any():
             # A state worth 0 that leads back to a resting one must idle too: together they
@@ -34,30 +34,33 @@ class Problem:
             resting = may_rest & (v <= error) & chain_of(mdp, policy).leads_to(resting)
             policy = np.where(resting, self.idle.argmax(axis=1), policy)
         if self.infinite.any():
-            policy = np.where(self.infinite > 0, self.to_riches, policy)
+            policy = np.where(self.infinite > 0, self.gaining_policy, policy)
             policy = np.where(self.infinite < 0, mdp.offered.argmax(axis=1), policy)
         return Solution(mdp, (v + self.infinite)[None], chosen=policy, error=error)
 
 
-def pose(mdp: MDP) -> Problem:
+def finite_part(mdp: MDP) -> FinitePart:
     """Raises `NoOptimumError` if an episode can reach a loop that gains on average."""
     graph, nowhere = Graph(mdp), np.zeros(mdp.n_states, dtype=bool)
     if mdp.gamma < 1:
-        choices, no_policy = Choices(graph, mdp.offered, nowhere), np.full(mdp.n_states, NO_ACTION)
-        return Problem(choices, np.zeros_like(mdp.offered), np.zeros(mdp.n_states), no_policy)
+        policies, no_policy = (
+            PolicySpace(graph, mdp.offered, nowhere),
+            np.full(mdp.n_states, NO_ACTION),
+        )
+        return FinitePart(policies, np.zeros_like(mdp.offered), np.zeros(mdp.n_states), no_policy)
 
-    to_riches = _to_riches(graph)
-    rich = to_riches != NO_ACTION
-    allowed = mdp.offered & ~rich[:, None]
+    gaining_policy = _gaining_policy(graph)
+    unbounded = gaining_policy != NO_ACTION
+    allowed = mdp.offered & ~unbounded[:, None]
     idle = graph.sustainable(allowed & (mdp.r == 0))
     may_rest = np.any(idle, axis=1)
     allowed = graph.surely_ending(allowed, may_rest)
     hopeless = mdp.has_actions & ~allowed.any(axis=1)
-    infinite = np.select([rich, hopeless], [np.inf, -np.inf], 0.0)
-    return Problem(Choices(graph, allowed, may_rest), idle, infinite, to_riches)
+    infinite = np.select([unbounded, hopeless], [np.inf, -np.inf], 0.0)
+    return FinitePart(PolicySpace(graph, allowed, may_rest), idle, infinite, gaining_policy)
 
 
-def _to_riches(graph: Graph) -> Ints:
+def _gaining_policy(graph: Graph) -> Ints:
     """For each state that can reach a loop that gains, an action that goes there or stays in it."""
     mdp = graph.mdp
     policy = np.full(mdp.n_states, NO_ACTION)
@@ -91,11 +94,11 @@ def _gaining_loops(graph: Graph, looping: Bools) -> Ints:
     gains, and then it comes to a policy that would gain if it went back in rather than quit.
     """
     mdp = graph.mdp
-    choices = Choices(graph, looping, may_rest=np.ones(mdp.n_states, dtype=bool))
+    policies = PolicySpace(graph, looping, may_rest=np.ones(mdp.n_states, dtype=bool))
     policy = np.full(mdp.n_states, NO_ACTION)
     for rounds in count():
-        better = choices.improved(policy, *choices.evaluate(policy), noise=1e-11)
-        never_quits = choices.never_ends(better)
+        better = policies.improved(policy, *policies.evaluate(policy), noise=1e-11)
+        never_quits = policies.never_ends(better)
         # Most searches converge in a round or two, so the dearer test waits until then.
         if rounds >= 2 or never_quits.any():
             playing = better != NO_ACTION

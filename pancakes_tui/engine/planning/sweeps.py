@@ -1,7 +1,4 @@
-"""The Bellman backup, and sweeps of it (Sutton & Barto, sections 4.1 and 4.4).
-
-With a policy a backup takes the mean over actions, and with `OPTIMAL` it takes the maximum.
-"""
+"""Many sweeps at once, for the commands: of a policy, or with `OPTIMAL`, of the best actions."""
 
 from numbers import Integral
 
@@ -9,51 +6,21 @@ import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.engine.model.mdp import MDP, ROUNDING
-from pancakes_tui.engine.model.sampling import Table, offers
-from pancakes_tui.engine.runtime.jit import Pace, fitted, kernel, span, unsigned
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Table
+from pancakes_tui.engine.planning.policy_evaluation import policy_sweep
+from pancakes_tui.engine.planning.value_iteration import optimal_sweep
+from pancakes_tui.engine.runtime.jit import Pace, fitted, kernel
 from pancakes_tui.engine.runtime.reporting import report
 
 OPTIMAL: Floats = np.zeros((0, 0))
 
 
 @kernel
-def action_value(table: Table, v: Floats, state: int, action: int) -> float:
-    """Σ p(s′, r | s, a) [r + γ v(s′)]"""
-    pair = state * table.n_actions + action
-    total = size = 0.0
-    for i in span(table.offsets[unsigned(pair)], table.offsets[unsigned(pair + 1)]):
-        ahead = 0.0 if table.ends[i] else table.gamma * v[unsigned(table.next_state[i])]
-        total += table.probability[i] * (table.reward[i] + ahead)
-        size += table.probability[i] * abs(table.reward[i])
-    return 0.0 if abs(total) <= ROUNDING * size else total
-
-
-@kernel
-def backup(table: Table, policy: Floats, v: Floats, state: int, time: int) -> float:
-    if len(policy) == 0:
-        best = -np.inf
-        for action in range(table.n_actions):
-            if offers(table, state, action):
-                best = max(best, action_value(table, v, state, action))
-        return best
-    row = (time * table.n_states + state) % len(policy)
-    mean = 0.0
-    for action in range(table.n_actions):
-        if policy[row, action] > 0:
-            mean += policy[row, action] * action_value(table, v, state, action)
-    return mean
-
-
-@kernel
 def sweep(table: Table, policy: Floats, states: Ints, old: Floats, new: Floats, time: int) -> float:
-    """Backs up `states` in order and gives the largest change. In place, `new` is `old`."""
-    change = 0.0
-    for state in states:
-        value = backup(table, policy, old, state, time)
-        change = max(change, abs(value - old[state]))
-        new[state] = value
-    return change
+    if len(policy) == 0:
+        return optimal_sweep(table, states, old, new)
+    return policy_sweep(table, states, old, new, policy, time)
 
 
 def repeat_sweeps(
@@ -73,12 +40,6 @@ def induct(table: Table, policy: Floats, states: Ints, v: Floats, time: int, cou
     for t in range(time - 1, time - 1 - count, -1):
         sweep(table, policy, states, v[t + 1], v[t], t)
     return time - count
-
-
-def action_values(mdp: MDP, v: Floats, state: int) -> Floats:
-    """One state's row of `mdp.lookahead(v)`."""
-    offered = enumerate(mdp.offered[state])
-    return np.array([action_value(mdp.table, v, state, a) if ok else -np.inf for a, ok in offered])
 
 
 def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats:

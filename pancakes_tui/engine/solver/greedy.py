@@ -8,7 +8,7 @@ from pancakes_tui.engine.arrays import Floats, Ints
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import NO_ACTION
 from pancakes_tui.engine.model.sampling import Table, offers
-from pancakes_tui.engine.planning.sweeps import action_value
+from pancakes_tui.engine.planning.value_iteration import action_value
 from pancakes_tui.engine.runtime.jit import compiled, unsigned
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pancakes_tui.engine.analysis.improvement import policy_iteration
-from pancakes_tui.engine.analysis.undiscounted import pose
+from pancakes_tui.engine.analysis.improvement import optimal_policy
+from pancakes_tui.engine.analysis.undiscounted import finite_part
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.errors import PrecisionError
 from pancakes_tui.engine.model.mdp import MDP
@@ -64,12 +64,12 @@ def _by_wave(mdp: MDP) -> Solution | None:
 
 def _after_analysis(mdp: MDP) -> Solution:
     """For dead ends, free loops and extreme numbers. Without a proof, an exact method finishes."""
-    problem = pose(mdp)
-    choices = problem.choices
-    safe = _restricted(mdp, choices.allowed)
+    problem = finite_part(mdp)
+    policies = problem.policies
+    safe = _restricted(mdp, policies.allowed)
     found = survey(safe)
     ranking, steps = rank_states(found, -np.inf), _most_steps(safe, found)
-    v = np.where(choices.may_rest, 0, _pessimistic(safe, found, ranking))
+    v = np.where(policies.may_rest, 0, _pessimistic(safe, found, ranking))
     if safe.is_certain:
         v = np.maximum(v, ranking.estimate)
     if mdp.gamma == 1 and np.isfinite(steps):
@@ -78,12 +78,14 @@ def _after_analysis(mdp: MDP) -> Solution:
             return problem.solution(proven.policy, v, proven.error)
     else:
         v = _swept(safe, found, ranking, v, 1e-12, WARM_UP)
-    policy = choices.mended(choices.improved(choices.cautious, v, np.abs(v)), choices.cautious)
+    policy = policies.made_proper(
+        policies.improved(policies.first_proper, v, np.abs(v)), policies.first_proper
+    )
     try:
-        return problem.solution(*policy_iteration(choices, policy))
+        return problem.solution(*optimal_policy(policies, policy))
     except PrecisionError:
         # Being greedy in unsettled values can give a policy that takes all but for ever.
-        return problem.solution(*policy_iteration(choices, choices.cautious))
+        return problem.solution(*optimal_policy(policies, policies.first_proper))
 
 
 def _discounted_steps(mdp: MDP) -> float:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pancakes_tui.engine.analysis.improvement import Choices, policy_iteration
-from pancakes_tui.engine.analysis.undiscounted import pose
+from pancakes_tui.engine.analysis.improvement import PolicySpace, optimal_policy
+from pancakes_tui.engine.analysis.undiscounted import finite_part
 from pancakes_tui.engine.arrays import Ints
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.model.mdp import MDP, check_is_mdp
@@ -45,31 +45,31 @@ def solve(
     if method == "auto" and initial_policy is None and mdp.n_states > EXACT_UP_TO:
         return solve_large(mdp)
 
-    problem = pose(mdp)
-    choices = problem.choices
+    problem = finite_part(mdp)
+    policies = problem.policies
     if initial_policy is not None:
-        policy = choices.adopted(as_probabilities(mdp, initial_policy).argmax(axis=1))
+        policy = policies.nearest_proper(as_probabilities(mdp, initial_policy).argmax(axis=1))
     elif method == "policy-iteration":
-        policy = choices.cautious
+        policy = policies.first_proper
     else:
         policy = _value_iteration(
-            choices, min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
+            policies, min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
         )
-    return problem.solution(*policy_iteration(choices, policy))
+    return problem.solution(*optimal_policy(policies, policy))
 
 
-def _value_iteration(choices: Choices, most_sweeps: int) -> Ints:
+def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
     """The greedy policy once sweeps have settled. Small changes prove little near γ = 1, so
     `solve` confirms it by an exact evaluation.
 
     The sweeps rise from the values of a real policy. From zero, at γ = 1, they could keep a reward
     that no policy can.
     """
-    v, scale = choices.evaluate(choices.cautious)
+    v, scale = policies.evaluate(policies.first_proper)
     for _ in range(most_sweeps):
         report("value iteration")
-        old, v = v, row_max(choices.action_values(v))
+        old, v = v, row_max(policies.action_values(v))
         if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
             break
-    greedy = choices.improved(choices.cautious, v, scale + np.abs(v))
-    return choices.mended(greedy, choices.cautious)
+    greedy = policies.improved(policies.first_proper, v, scale + np.abs(v))
+    return policies.made_proper(greedy, policies.first_proper)

@@ -7,9 +7,11 @@ import numpy as np
 
 from pancakes_tui.display.charts import Chart, Series
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.model.policies import evenly, tied_best
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.policies import evenly, marked, tied_best
 from pancakes_tui.engine.model.values import Solution
-from pancakes_tui.engine.planning.planners import Phase, Planner, PolicyIteration
+from pancakes_tui.engine.planning.planner import Planner
+from pancakes_tui.engine.planning.policy_iteration import Phase, PolicyIteration
 from pancakes_tui.formats.notation import action_names, counted, number
 from pancakes_tui.game.scene import Picture
 from pancakes_tui.game.watch.demonstration import CodeLine, Frame, Show
@@ -21,7 +23,11 @@ class PlannerShow(Show):
     units, usual_speed = ("backup", "sweep"), 2
 
     def __init__(self, planner: Planner) -> None:
-        self.timeline, self.mdp, self.size = Timeline(planner), planner.mdp, len(planner.states)
+        self.timeline, self.size = Timeline(planner), len(planner.states)
+
+    @property
+    def mdp(self) -> MDP:
+        return self.timeline.now.mdp
 
     def forward(self, unit: str, seconds: float) -> None:
         self.timeline.forward(
@@ -43,26 +49,22 @@ class PlannerShow(Show):
             v, ahead = now.v if time == now.time else now.by_time[time], now.by_time[time + 1]
         q = mdp.lookahead(ahead)
         best = tied_best(q, mdp.offered, mdp.r_rounding)
+        note = "" if mdp.horizon else "Q and arrows look a step ahead"
         if isinstance(now, PolicyIteration):
-            best = now.policy > 0
-        note = (
-            ""
-            if mdp.horizon or isinstance(now, PolicyIteration)
-            else "Q and arrows look a step ahead"
-        )
+            best, note = marked(mdp, now.actions), ""
         return Picture("V", v, mdp.has_actions, "Q", q, best, note)
 
     def walking_policy(self) -> Floats:
         now = self.timeline.now
-        if now.takes_policy:
+        if now.takes_policy and now.policy is not None:
             return now.policy
         # Before the deadline is in sight, the robot acts as at the earliest time step solved.
         times = [max(time, self._time(now)) for time in range(now.mdp.horizon or 1)]
         best = {time: self._picture(now, time).best for time in set(times)}
-        marked = np.concatenate([best[time] for time in times])
+        chosen = np.concatenate([best[time] for time in times])
         if isinstance(now, PolicyIteration):
-            marked |= (now.mdp.offered & (now.mdp.r == 0)) & ~marked.any(axis=1, keepdims=True)
-        return evenly(marked)
+            chosen |= (now.mdp.offered & (now.mdp.r == 0)) & ~chosen.any(axis=1, keepdims=True)
+        return evenly(chosen)
 
     @staticmethod
     def _time(now: Planner) -> int:
@@ -91,7 +93,7 @@ class PlannerShow(Show):
                 f"furthest from v*{' at this t' if mdp.horizon else ''}: {number(float(error))}"
             )
         sweeps, residuals = np.array(now.residuals).reshape(-1, 2).T
-        policy = now.policy if len(now.policy) else None
+        policy = now.policy
         if policy is not None and len(policy) > mdp.n_states:
             policy = policy[time * mdp.n_states :][: mdp.n_states]
         return Frame(
