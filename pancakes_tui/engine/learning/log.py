@@ -1,11 +1,24 @@
 """The episodes of a run, in bounded memory."""
 
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from pancakes_tui.engine.learning.driver import Episodes
-from pancakes_tui.engine.learning.run import empty_log
+from pancakes_tui.engine.arrays import Bools, Floats, Ints
+
+
+class Episodes(NamedTuple):
+    returns: Floats
+    steps: Ints
+    cut: Bools
+
+    def only(self, kept: slice) -> "Episodes":
+        return Episodes(self.returns[kept].copy(), self.steps[kept].copy(), self.cut[kept].copy())
+
+
+def empty_log(size: int) -> Episodes:
+    return Episodes(np.empty(size), np.empty(size, dtype=np.int64), np.empty(size, dtype=bool))
 
 
 class Log:

@@ -12,8 +12,20 @@ import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.engine.learning.agent import FOLLOWS, Agent, Choice, Rates, Step, Update
-from pancakes_tui.engine.learning.learner import MOVE, Learner, Line, Setup
+from pancakes_tui.engine.learning.exploration.choice import FOLLOWS, Choice
+from pancakes_tui.engine.learning.exploration.epsilon_greedy import EpsilonGreedy
+from pancakes_tui.engine.learning.learner import (
+    MOVE,
+    Context,
+    Estimates,
+    Experience,
+    Learner,
+    Line,
+    Setup,
+    StepSize,
+)
+from pancakes_tui.engine.model.policies import offered_by_row
+from pancakes_tui.engine.parameters import parameters_of
 
 
 class AgentError(PancakesError):
@@ -31,7 +43,7 @@ class Task(NamedTuple):
     rng: Generator
 
 
-class Experience(NamedTuple):
+class OwnStep(NamedTuple):
     """What its `learn` is given after each step."""
 
     state: int
@@ -78,7 +90,7 @@ class Student:
         offered = self.mdp.offered[row % self.mdp.n_states].tolist()
         return [action for action, allowed in enumerate(offered) if allowed]
 
-    def act(self, row: int) -> int:
+    def act(self, row: int, context: Context[Any]) -> Choice:
         with blaming(*self.sites["act"]):
             action = self.instance.act(row, self.offered(row))
         if not isinstance(action, Integral) or action not in self.offered(row):
@@ -86,12 +98,13 @@ class Student:
                 f"{self.sites['act'][1]}: act returned {action!r} in state {row}, "
                 f"where the actions are {self.offered(row)}"
             )
-        return int(action)
+        return Choice(int(action), FOLLOWS)
 
-    def learn(self, step: Step) -> None:
-        ahead = [] if step.ends else self.offered(step.next_row)
+    def learn(self, step: Experience, context: Context[Any]) -> tuple[()]:
+        ahead = [] if step.ends else self.offered(step.next_state)
         with blaming(*self.sites["learn"]):
-            self.instance.learn(Experience(*step[:4], ahead, step.ends, step.cut))
+            self.instance.learn(OwnStep(*step[:4], ahead, step.ends, step.cut))
+        return ()
 
     def table(self) -> Any:
         """Its `q`, by row and action, or None if it shows none."""
@@ -104,41 +117,30 @@ class Student:
                     q[key] = values
             if q is not None and np.shape(q) != shape:
                 raise ValueError(f"q must be an array of shape {shape}, by state and action")
-            return None if q is None else np.asarray(q, dtype=np.float64)
+            offered = offered_by_row(self.mdp, self.mdp.n_rows)
+            table = None if q is None else np.where(offered, np.asarray(q, dtype=float), -np.inf)
+        return None if table is None or np.isnan(table).any() else table
 
 
-def _act(agent: Agent, row: int, rates: Rates, rng: Generator) -> Choice:
-    return Choice(agent.memory.act(row), FOLLOWS)
-
-
-def _learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    agent.memory.learn(step)
-    return Update(np.nan, np.nan, np.nan, np.nan, np.nan, 0)
-
-
-def _publish(agent: Agent) -> None:
-    table = agent.memory.table()
-    np.copyto(agent.q, np.nan if table is None else table, where=agent.q != -np.inf)
-
-
-def own_learner(kind: type, name: str | None = None, seeds_globals: bool = False) -> Learner:
-    """`seeds_globals` is for a program that owns `random` and `numpy.random`, as a command does."""
-    for method in ("act", "learn"):
-        if not callable(getattr(kind, method, None)):
-            raise AgentError(f"{name or kind.__name__} has no method {method}; see docs/agents.md")
-    return Learner(
-        name or kind.__name__,
-        kind.__name__,
-        (
-            Line("A ← agent.act(S, actions)", "{s} → {a}", "choose"),
-            MOVE,
-            Line("agent.learn(step)", "Q({s}, {a}) = {now}", "update"),
-        ),
-        _learn,
-        _act,
-        memory=lambda setup: Student(kind, setup, seeds_globals),
-        without=("initial_q", "alpha_decay", "epsilon_decay", "alpha_power"),
-        publish=_publish,
-        native=False,
-        source=kind,
+class OwnLearner(Learner[Student]):
+    act, learn, is_native = staticmethod(Student.act), staticmethod(Student.learn), False
+    shared = (parameters_of(StepSize)[0], parameters_of(EpsilonGreedy)[0])
+    pseudocode = (
+        Line("A ← agent.act(S, actions)", "{s} → {a}", "choose"),
+        MOVE,
+        Line("agent.learn(step)", "Q({s}, {a}) = {now}", "update"),
     )
+
+    def __init__(self, kind: type, name: str | None = None, seeds_globals: bool = False) -> None:
+        """`seeds_globals` is for a program that owns `random` and `numpy.random`."""
+        self.kind, self.seeds_globals = kind, seeds_globals
+        self.name, self.title = name or kind.__name__, kind.__name__
+        for needed in ("act", "learn"):
+            if not callable(getattr(kind, needed, None)):
+                raise AgentError(f"{self.name} has no method {needed}; see docs/agents.md")
+
+    def start(self, setup: Setup) -> Student:
+        return Student(self.kind, setup, self.seeds_globals)
+
+    def estimates(self, agent: Student) -> Estimates:
+        return Estimates(q=agent.table())

@@ -6,98 +6,85 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pancakes_tui.engine.arrays import Floats
+from pancakes_tui.engine.arrays import Floats, counters
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
-from pancakes_tui.engine.learning.agent import STEERED, UNCHOSEN, Agent, Choice, Rates, Step
-from pancakes_tui.engine.learning.driver import (
-    Episodes,
-    Parts,
-    Plan,
-    Record,
-    Tally,
-    begin,
-    driver,
-    move,
-)
-from pancakes_tui.engine.learning.learner import COMMON, Learner, Setup
+from pancakes_tui.engine.learning.driver import Driver, Parts, Record, Tally, begin, driver, is_cut
+from pancakes_tui.engine.learning.exploration import EXPLORATIONS, USUAL
+from pancakes_tui.engine.learning.exploration.choice import STEERED, UNCHOSEN, Choice, Exploration
+from pancakes_tui.engine.learning.learner import Episodic, Estimates, Learner, Setup, StepSize
+from pancakes_tui.engine.learning.log import Episodes, empty_log
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import (
-    as_probabilities,
-    greedy_policy,
-    offered_by_row,
-    random_policy,
-)
-from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.engine.model.policies import as_probabilities, greedy_policy, random_policy
+from pancakes_tui.engine.model.sampling import Step, take_step
+from pancakes_tui.engine.parameters import Settings, built
 from pancakes_tui.engine.runtime.jit import fitted
 
 LOG_SIZE = 2**16
 STEP_WORK = 5  # a step costs about as much as this many turns of a planner's inner loop
 
 
-def empty_log(size: int) -> Episodes:
-    return Episodes(np.empty(size), np.empty(size, dtype=np.int64), np.empty(size, dtype=bool))
-
-
 class Run:
+    """It owns its world, `mdp`, which may be swapped for one with the same states and actions."""
+
     def __init__(
         self,
         mdp: MDP,
-        learner: Learner,
+        learner: Learner[Any],
         settings: Settings,
         seed: int = 0,
         index: int = 0,
         policy: ArrayLike | None = None,
     ) -> None:
-        """`index` tells apart the runs that share a seed. `policy` is the one to predict."""
+        """`index` tells apart the runs that share a seed. `policy` is the one to evaluate."""
         check_limit("entries in the learner's table", mdp.n_rows * mdp.n_actions, MAX_ENTRIES)
-        if policy is not None and not learner.predicts:
+        if policy is not None and not learner.takes_policy:
             raise InputError(f"{learner.name} finds its own policy, so it cannot be given one")
         if seed < 0:
             raise InputError(f"seed must be 0 or more, not {seed}")
-        self.mdp, self.learner = mdp, learner
-        self.rng = np.random.default_rng([seed, index])
-        self._adopt(learner.settings(settings))
-        self.target = np.zeros((0, 0))
-        offered = offered_by_row(mdp, mdp.n_rows)
-        if learner.predicts:
-            self.target = random_policy(mdp) if policy is None else as_probabilities(mdp, policy)
-            q = np.where(offered.any(axis=1, keepdims=True), self._initial_q, 0.0)
-        else:
-            q = np.where(offered, self._initial_q, -np.inf)
-        memory = learner.memory(Setup(mdp, q, self.settings, self.target, self.rng))
-        self.agent = Agent(q, np.zeros(offered.shape, dtype=np.int64), memory)
-        self.at = begin(mdp.table, self._plan, 1.0, 1.0, self.rng)
-        self.steps = self.episodes = 0
-        self.tally = Tally(np.zeros(0), 0, 0)
+        self.mdp, self.learner, self.rng = mdp, learner, np.random.default_rng([seed, index])
+        rates = self._adopt(settings)
+        self.visits = counters((mdp.n_rows, mdp.n_actions))
+        self._given: Floats = np.zeros((0, 0))
+        if learner.takes_policy:
+            given = random_policy(mdp) if policy is None else as_probabilities(mdp, policy)
+            self._given = np.resize(given, self.visits.shape)
+        self.agent = learner.start(Setup(mdp, self.settings, self._given, self.rng))
+        self.steps, self.episodes, self.tally = 0, 0, Tally(np.zeros(0), 0)
+        self.at = begin(self._parts(0), *rates)
         self.record: Record | None = None
         self.held: Step | None = None  # a steered step whose update waits for A′
 
-    def _adopt(self, settings: Settings) -> None:
-        self.settings = settings
-        full: dict[str, Any] = {p.name: p.default for p in COMMON} | dict(settings)
-        own = np.array([full[p.name] for p in self.learner.own if not p.choices], dtype=np.float64)
-        gamma = float(self.mdp.gamma)
-        rates = Rates(gamma, full["alpha"], full["alpha_power"], full["epsilon"], own)
-        anywhere = np.flatnonzero(self.mdp.has_actions & full["exploring_starts"])
-        decays = full["alpha_decay"], full["epsilon_decay"]
-        self._plan = Plan(rates, *decays, full["max_steps"], anywhere)
-        self._initial_q: float = full["initial_q"]
+    def _adopt(self, given: Settings) -> tuple[StepSize, Exploration]:
+        self.settings = settings = self.learner.settings(given)
+        self._own: Any = built(self.learner.own, settings)
+        self._episodic = built(Episodic, settings)
+        self._anywhere = np.flatnonzero(self.mdp.has_actions & self._episodic.exploring_starts)
+        exploration = EXPLORATIONS[settings.get("exploration", USUAL)]
+        return built(StepSize, settings), built(exploration, settings)
 
     def retune(self, settings: Settings) -> None:
-        """New settings from the next step on. A new initial Q fills the entries never tried."""
-        old, old_initial = self.settings, self._initial_q
-        self._adopt(self.learner.settings(settings))
-        if self._initial_q != old_initial:
-            tried = self.agent.visits > 0
-            if self.learner.predicts:
-                tried = np.any(tried, axis=1, keepdims=True)
-            acts = np.tile(self.mdp.has_actions, self.mdp.horizon or 1)[:, None]
-            for table in self.learner.estimates(self.agent):
-                table[acts & ~tried & np.isfinite(table)] = self._initial_q
-        # A new α or ε is meant as typed, not as decayed so far.
-        for name in ("alpha", "epsilon"):
-            if self.settings.get(name) != old.get(name):
-                self.at = self.at._replace(**{f"{name}_scale": 1.0})  # type: ignore[arg-type]
+        """New settings from the next step on."""
+
+        def decayed(new: Any, old: Any) -> Any:
+            """A new α or ε is meant as typed, not as decayed so far."""
+            is_same = type(new) is type(old) and new[0] == old[0] and "scale" in new._fields
+            return new._replace(scale=old.scale) if is_same else new
+
+        old, at = self.settings, self.at
+        step_size, exploration = map(decayed, self._adopt(settings), (at.step_size, at.exploration))
+        self.at = at._replace(step_size=step_size, exploration=exploration)
+        self.agent = self.learner.retuned(self.agent, old, self.settings, self.visits)
+
+    @property
+    def settings_now(self) -> Settings:
+        """With α and ε as they have decayed."""
+        parts: list[Any] = [self.at.step_size, self.at.exploration]
+        now = {part._fields[0]: part[0] * getattr(part, "scale", 1) for part in parts}
+        return {name: now.get(name, value) for name, value in self.settings.items()}
+
+    @property
+    def _driver(self) -> Driver:
+        return driver(type(self.learner), type(self.at.exploration))
 
     def advance(self, steps: int, episodes: float = LOG_SIZE, expected: float = 0) -> Episodes:
         """Takes up to `steps` steps, stopping early once `episodes` episodes have ended.
@@ -105,79 +92,75 @@ class Run:
         `expected` is how many steps the whole job should take, which decides when to compile.
         """
         self._release(Choice(0, UNCHOSEN))
-        self.tally = self.tally._replace(first_step=self.steps)
-        drive, _ = driver(self.learner)
-        if self.learner.native:
+        drive = self._driver.drive
+        if self.learner.is_native:
             drive = fitted(drive, STEP_WORK * max(steps, expected))
-        parts = self._parts(int(min(steps, episodes, LOG_SIZE)), steps)
-        self.at, self.record, done = drive(parts, self.at, steps)
-        self.steps += done
+        parts = self._parts(steps, episodes)
+        self.at, self.record, self.steps = drive(parts, self.at, self.steps, self.steps + steps)
         return self._finished(parts)
 
-    def _parts(self, log_size: int, steps: int = 1) -> Parts:
+    def _parts(self, steps: int, episodes: float = 1) -> Parts:
         room = min(steps, len(self.mdp.probability) * (self.mdp.horizon or 1))
-        self.agent = self.agent._replace(memory=self.learner.with_room(self.agent.memory, room))
-        log, logged = empty_log(log_size), np.zeros(1, dtype=np.int64)
-        return Parts(self.mdp.table, self._plan, self.agent, self.rng, log, logged, self.tally)
+        self.agent = self.learner.with_room(self.agent, room)
+        learning = self.agent, self._own, self.visits, self.rng
+        books = empty_log(int(min(steps, episodes, LOG_SIZE))), counters(1), self.tally
+        return Parts(self.mdp.table, *learning, self._anywhere, self._episodic.max_steps, *books)
 
     def _finished(self, parts: Parts) -> Episodes:
-        log, count = parts.log, int(parts.logged[0])
-        self.episodes += count
-        return log.only(slice(count))
+        self.episodes += int(parts.logged[0])
+        return parts.log.only(slice(parts.logged[0]))
 
     def steer(self, action: int) -> Episodes:
         """Takes one step with the player's action. SARSA learns it when it sees the next."""
-        choice = Choice(action, STEERED)
-        self._release(choice)
-        step = move(self.mdp.table, self._plan, self.at, action, self.rng)
-        self.steps += 1
-        if self.learner.needs_next_action and not (step.ends or step.cut):
-            self.held = step
+        self._release(Choice(action, STEERED))
+        step = take_step(self.mdp.table, self.at.state, self.at.time, action, self.rng)
+        cut = is_cut(self._parts(0), self.at, step)
+        if self.learner.needs_next_action and not (step.ends or cut):
+            self.steps, self.held = self.steps + 1, step
             return empty_log(0)
-        return self._digest(choice, step, Choice(0, UNCHOSEN))
+        return self.observe(step, None, cut)
 
-    def observe(self, step: Step, next_action: int | None) -> Episodes:
-        """Learns from a step that was recorded elsewhere."""
-        self.at = self.at._replace(time=step.row // self.mdp.n_states)
+    def observe(self, step: Step, next_action: int | None, cut: bool = False) -> Episodes:
+        """Learns from a step that it did not choose."""
         self.steps += 1
         next_choice = Choice(0, UNCHOSEN) if next_action is None else Choice(next_action, STEERED)
-        return self._digest(Choice(step.action, STEERED), step, next_choice)
+        return self._learn_from(step, cut, next_choice)
 
     def _release(self, next_choice: Choice) -> None:
         step, self.held = self.held, None
         if step is not None:
-            self._digest(Choice(step.action, STEERED), step, next_choice)
+            self._learn_from(step, False, next_choice)
 
-    def _digest(self, choice: Choice, step: Step, next_choice: Choice) -> Episodes:
-        (_, digest), parts = driver(self.learner), self._parts(1)
-        self.at, self.record = digest(parts, self.at, choice, step, next_choice)
+    def _learn_from(self, step: Step, cut: bool, next_choice: Choice) -> Episodes:
+        parts, told = self._parts(1), (Choice(step.action, STEERED), step, cut, next_choice)
+        self.at, self.record = self._driver.learn_from(parts, self.at, *told)
         return self._finished(parts)
 
     @property
-    def row(self) -> int:
-        """Where the next action will be taken."""
-        if self.held:
-            return self.held.next_row
-        return self.at.time * self.mdp.n_states + self.at.state
+    def place(self) -> tuple[int, int]:
+        """The state and the time of the next action."""
+        held = self.held
+        return (held.next_state, held.next_time) if held else (self.at.state, self.at.time)
 
     @property
-    def q(self) -> Floats:
-        """The live table; nan for a user's class that shows none."""
-        self.learner.publish(self.agent)
-        return self.agent.q
+    def estimates(self) -> Estimates:
+        """The live tables."""
+        return self.learner.estimates(self.agent)
 
-    def policy(self) -> Floats:
-        """The greedy policy, or the one that is being predicted."""
-        return self.target if self.learner.predicts else greedy_policy(self.mdp, self.q)
+    def policy(self) -> Floats | None:
+        q, _, policy = self.estimates
+        return policy if policy is not None or q is None else greedy_policy(self.mdp, q)
 
     def copy(self) -> Self:
         twin = copy(self)
-        # The policy to predict never changes, so copies share it.
-        twin.agent = deepcopy(self.agent, {id(self.target): self.target})
-        twin.rng = deepcopy(self.rng)
+        # The given policy never changes, so copies share it.
+        twin.agent = deepcopy(self.agent, {id(self._given): self._given})
+        twin.visits, twin.rng = self.visits.copy(), deepcopy(self.rng)
         return twin
 
     @property
     def nbytes(self) -> int:
-        memory = self.agent.memory if isinstance(self.agent.memory, tuple) else ()
-        return sum(np.asarray(array).nbytes for array in (self.agent.q, self.agent.visits, *memory))
+        def size(part: Any) -> int:
+            return sum(map(size, part)) if isinstance(part, tuple) else getattr(part, "nbytes", 0)
+
+        return size((self.agent, self.visits))

@@ -1,0 +1,22 @@
+"""The list of ways to explore. Any learner of action values can use any of them."""
+
+from dataclasses import replace
+
+from pancakes_tui.engine.learning.exploration.choice import Exploration
+from pancakes_tui.engine.learning.exploration.epsilon_greedy import EpsilonGreedy
+from pancakes_tui.engine.parameters import Parameter, parameters_of
+
+EXPLORATIONS: dict[str, type[Exploration]] = {
+    "epsilon-greedy": EpsilonGreedy,
+}
+USUAL = next(iter(EXPLORATIONS))
+EXPLORING = (
+    *(
+        replace(p, needs=("exploration", name))
+        for name, kind in EXPLORATIONS.items()
+        for p in parameters_of(kind)
+    ),
+    Parameter(
+        USUAL, "exploration", "how it explores", choices=(*EXPLORATIONS,), name="exploration"
+    ),
+)
