@@ -1,10 +1,13 @@
 """Small levels and MDPs for tests, by hand and at random."""
 
+from contextlib import contextmanager
+
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
 from pancakes_tui import MDP, PancakesError
+from pancakes_tui.engine.runtime.jit import COMPILES
 from pancakes_tui.formats.levels.parsing import grid_from
 from pancakes_tui.world.directions import MOVES
 
@@ -94,3 +97,12 @@ def tangles(draw, gammas=(1,)):
             np.add.at(P[action, state], reached, 1 / len(reached))
             R[state, action] = draw(st.sampled_from([-2, -1, -1, 0, 0, 0, 1]))
     return MDP.from_arrays(P, R, draw(st.sampled_from(gammas)), start=0)
+
+
+@contextmanager
+def compiling(compiles):
+    token = COMPILES.set(compiles)
+    try:
+        yield
+    finally:
+        COMPILES.reset(token)

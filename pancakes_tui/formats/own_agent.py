@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners import find_learner
-from pancakes_tui.engine.learning.own import blaming, own_learner
+from pancakes_tui.engine.learning.own import OwnLearner, blaming
 from pancakes_tui.formats.files import inside
 
 
@@ -15,7 +16,7 @@ def is_own(name: str) -> bool:
     return ".py" in name.lower()
 
 
-def load_learner(name: str) -> Learner:
+def load_learner(name: str) -> Learner[Any]:
     if not is_own(name):
         return find_learner(name.lower())
     file, _, class_name = (f"{name}:Agent" if name.lower().endswith(".py") else name).rpartition(
@@ -35,4 +36,4 @@ def load_learner(name: str) -> Learner:
     if class_name not in classes:
         cause = unknown("class", class_name, classes) if classes else "it defines no class"
         raise InputError(f"{file}: {cause}")
-    return own_learner(classes[class_name], name, seeds_globals=True)
+    return OwnLearner(classes[class_name], name, seeds_globals=True)

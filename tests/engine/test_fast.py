@@ -67,7 +67,7 @@ def test_a_random_mdp_agrees_with_plain_sweeps():
     ids=str,
 )
 def test_ordinary_models_never_need_the_slow_route(case, monkeypatch):
-    monkeypatch.setattr(fast_solving, "pose", pytest.fail)
+    monkeypatch.setattr(fast_solving, "finite_part", pytest.fail)
     model = case.mdp()
     assert np.isfinite(solve(replace(model, reward=1000 * model.reward)).start_value)
 

@@ -4,17 +4,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from pancakes_tui import PancakesError, load_level, solve, train
-from pancakes_tui.engine.learning import run as run_module
-from pancakes_tui.engine.learning.agent import Step
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.learning.learners.dyna_q import recall
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.runtime import jit
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.study.comparison import Entrant
-from tests.making import levels, mdp
+from tests.making import compiling, levels, mdp
 
 NORTH, EAST, SOUTH, WEST = range(4)
 PANCAKES = load_level("pancakes").mdp()
@@ -22,6 +20,10 @@ PANCAKES = load_level("pancakes").mdp()
 
 def start(rows, name, level=None, **chosen):
     return Run(mdp(rows, **(level or {})), LEARNERS[name], chosen)
+
+
+def step(action, reward, next_state, ends):
+    return Step(0, 0, action, reward, next_state, 0, ends, 0)
 
 
 def advance(run, steps):
@@ -41,34 +43,34 @@ def advance(run, steps):
 )
 def test_one_update_by_hand(name, expected):
     run = start("S.P", name, {"gamma": 0.9}, alpha=0.5, epsilon=0.2)
-    run.q[0, EAST], run.q[1] = 2, [4, 8, 0, 0]
-    run.observe(Step(0, EAST, -1, 1, False, False), NORTH)
-    assert run.q[0, EAST] == pytest.approx(expected)
+    run.estimates.q[0, EAST], run.estimates.q[1] = 2, [4, 8, 0, 0]
+    run.observe(step(EAST, -1, 1, False), NORTH)
+    assert run.estimates.q[0, EAST] == pytest.approx(expected)
 
 
 def test_double_q_picks_with_one_table_and_rates_with_the_other():
     seen = set()
     for seed in range(8):
         run = Run(mdp("S.P"), LEARNERS["double-q"], {"alpha": 1}, seed)
-        run.agent.memory.q[:, 1] = [[9, 3, 0, 0], [2, 7, 0, 0]]
+        run.agent.twins[:, 1] = [[9, 3, 0, 0], [2, 7, 0, 0]]
         run.steer(EAST)
-        seen.add((*run.agent.memory.q[:, 0, EAST], run.q[0, EAST]))
+        seen.add((*run.agent.twins[:, 0, EAST], run.estimates.q[0, EAST]))
     assert seen == {(-1 + 2, 0, 0.5), (0, -1 + 3, 1)}
 
 
 def test_dyna_rehearses_what_it_has_seen():
     run = start("SP", "dyna-q", alpha=0.5, planning=2)
     run.steer(EAST)
-    assert run.q[0, EAST] == 8.75
+    assert run.estimates.q[0, EAST] == 8.75
 
 
 def test_monte_carlo_waits_and_counts_first_visits_only():
     run = start("S.P", "monte-carlo", {"gamma": 0.5}, alpha=0.5)
     for action in (EAST, WEST, EAST):
         run.steer(action)
-    assert not run.q[:2].any()
+    assert not run.estimates.q[:2].any()
     run.steer(EAST)
-    assert run.q[:2].tolist() == [[0, -0.5 / 2, 0, 0], [0, 10 / 2, 0, 1 / 2]]
+    assert run.estimates.q[:2].tolist() == [[0, -0.5 / 2, 0, 0], [0, 10 / 2, 0, 1 / 2]]
 
 
 @pytest.mark.parametrize(
@@ -82,14 +84,14 @@ def test_prediction_by_hand(name, expected):
     run = start("S.P", name, alpha=0.5)
     for _ in range(4):
         run.steer(EAST)
-    assert run.q[:2, 0].tolist() == expected
+    assert run.estimates.v[:2].tolist() == expected
 
 
 def test_traces_share_one_error_and_fade():
     for fade, first in ((1, 9), (0.5, 4)):
         run = start("S.P", "sarsa-lambda", alpha=1, epsilon=0, **{"lambda": fade})
         run.steer(EAST), run.steer(EAST)
-        assert run.q[0, EAST] == first
+        assert run.estimates.q[0, EAST] == first
 
 
 def test_ties_are_broken_at_random():
@@ -98,9 +100,9 @@ def test_ties_are_broken_at_random():
 
 def test_a_step_cap_still_bootstraps():
     run = start("S.P", "q-learning", alpha=1, max_steps=1)
-    run.q[1, EAST] = 10
+    run.estimates.q[1, EAST] = 10
     assert run.steer(EAST).cut.tolist() == [True]
-    assert run.q[0, EAST] == 9
+    assert run.estimates.q[0, EAST] == 9
 
 
 @pytest.mark.parametrize(
@@ -109,7 +111,7 @@ def test_a_step_cap_still_bootstraps():
 def test_nothing_is_bootstrapped_from_an_ending(name):
     run = start("SP", name, alpha=1, initial_q=5)
     run.steer(EAST)
-    assert run.q[0, EAST] == 10
+    assert run.estimates.q[0, EAST] == 10
 
 
 def test_step_sizes_decay():
@@ -136,18 +138,19 @@ def test_a_horizon_gets_a_slice_for_each_time_step():
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_plain_and_compiled_runs_give_the_same_table(name, monkeypatch):
+def test_plain_and_compiled_runs_give_the_same_table(name):
     model = mdp(
         "S.x/bMP", slip={"left": 0.2}, gamma=0.9, tiles={"x": {"reward_sd": 1}, "b": {"once": True}}
     )
     chosen = {"max_steps": 15, "alpha_decay": 0.99, "alpha_power": 0.3}
-    monkeypatch.setattr(run_module, "fitted", lambda function, work: function)
-    plain = Run(model, LEARNERS[name], chosen, 5)
-    for _ in range(1500):
-        plain.advance(1)
-    monkeypatch.setattr(run_module, "fitted", lambda function, work: jit.compiled(function))
-    assert_array_equal(advance(Run(model, LEARNERS[name], chosen, 5), 1500).q, plain.q)
-    assert plain.q[np.isfinite(plain.q)].any()
+    plain, compiled = (Run(model, LEARNERS[name], chosen, 5) for _ in range(2))
+    with compiling(False):
+        for _ in range(1500):
+            plain.advance(1)
+    with compiling(True):
+        advance(compiled, 1500)
+    assert_equal(compiled.estimates, plain.estimates)
+    assert plain.record == compiled.record
 
 
 @given(levels(), st.sampled_from(list(LEARNERS)))
@@ -168,7 +171,7 @@ def test_the_cliff_as_in_example_6_6():
     q_learning, sarsa = (
         compete("cliff", name, 100, 500, alpha=0.5) for name in ("q-learning", "sarsa")
     )
-    assert set(q_learning.trials.greedy_values) == {-13}
+    assert set(q_learning.greedy_values) == {-13}
     assert q_learning.late_mean() == pytest.approx(-50, abs=4)
     assert sarsa.late_mean() == pytest.approx(-27, abs=4)
     assert 0.05 < sarsa.never_ends < 0.35
@@ -235,8 +238,8 @@ def test_dyna_rehearses_outcomes_as_often_as_it_saw_them():
     """Even those that the level cannot give, as a recording may hold."""
     run = Run(mdp("SP", actions=("east",)), LEARNERS["dyna-q"], {"model": "counts", "planning": 0})
     for next_row, reward, ends in [(1, 3, True), (0, 7, False), (1, 4, True), (1, 5, True)]:
-        run.observe(Step(0, 0, reward, next_row, ends, False), None)
-    drawn = [recall(run.agent.memory, run.agent.visits, run.rng).reward for _ in range(4000)]
+        run.observe(step(0, reward, next_row, ends), None)
+    drawn = [recall(run.agent.model, run.visits, run.rng).reward for _ in range(4000)]
     assert set(drawn) == {4, 7}
     assert drawn.count(7) / 4000 == pytest.approx(1 / 4, abs=0.03)
 

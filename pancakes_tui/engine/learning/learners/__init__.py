@@ -1,40 +1,43 @@
-"""The table of learners. Commands, menus and help all read it."""
+"""The list of learners. Commands, menus and help all read it."""
+
+from typing import Any
 
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.learning.learner import Learner
-from pancakes_tui.engine.learning.learners import (
-    double_q,
-    dyna_q,
-    expected_sarsa,
-    monte_carlo,
-    prediction,
-    q_learning,
-    sarsa,
-    sarsa_lambda,
+from pancakes_tui.engine.learning.learners.double_q import DoubleQ
+from pancakes_tui.engine.learning.learners.dyna_q import DynaQ
+from pancakes_tui.engine.learning.learners.expected_sarsa import ExpectedSarsa
+from pancakes_tui.engine.learning.learners.monte_carlo import (
+    MonteCarloControl,
+    MonteCarloPrediction,
 )
-from pancakes_tui.engine.learning.own import own_learner
+from pancakes_tui.engine.learning.learners.q_learning import QLearning
+from pancakes_tui.engine.learning.learners.sarsa import Sarsa
+from pancakes_tui.engine.learning.learners.sarsa_lambda import SarsaLambda
+from pancakes_tui.engine.learning.learners.td_prediction import TDPrediction
+from pancakes_tui.engine.learning.own import OwnLearner
 
-LEARNERS = {
+LEARNERS: dict[str, Learner[Any]] = {
     learner.name: learner
     for learner in (
-        q_learning.LEARNER,
-        sarsa.LEARNER,
-        expected_sarsa.LEARNER,
-        double_q.LEARNER,
-        sarsa_lambda.LEARNER,
-        dyna_q.LEARNER,
-        monte_carlo.LEARNER,
-        prediction.MONTE_CARLO,
-        prediction.TD,
+        QLearning(),
+        Sarsa(),
+        ExpectedSarsa(),
+        DoubleQ(),
+        SarsaLambda(),
+        DynaQ(),
+        MonteCarloControl(),
+        MonteCarloPrediction(),
+        TDPrediction(),
     )
 }
 
 
-def find_learner(agent: str | type | Learner) -> Learner:
+def find_learner(agent: str | type | Learner[Any]) -> Learner[Any]:
     if isinstance(agent, Learner):
         return agent
     if isinstance(agent, type):
-        return own_learner(agent)
+        return OwnLearner(agent)
     if agent not in LEARNERS:
         raise InputError(unknown("learner", str(agent), LEARNERS))
     return LEARNERS[agent]

@@ -3,58 +3,71 @@
 The agent acts on, and shows, the mean of the two.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.learning.agent import (
-    Agent,
-    Rates,
-    Step,
+from pancakes_tui.engine.arrays import Floats, Ints, counters
+from pancakes_tui.engine.learning.exploration.choice import greedy_action
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line, Setup
+from pancakes_tui.engine.learning.tabular import (
+    CHOOSE,
+    ERROR,
+    TARGET_SHOWS,
+    UPDATE,
+    Control,
+    QTable,
     Update,
-    greedy,
-    nudge,
-    with_detail,
+    initial_q,
 )
-from pancakes_tui.engine.learning.learner import MOVE, TARGET_SHOWS, UPDATE, Learner, Line, Setup
+from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.jit import kernel
 
 
 class Twins(NamedTuple):
-    q: Floats  # by table, row and action
+    q: Floats
+    twins: Floats  # by table, state and action
     updates: Ints
 
 
-def twins(setup: Setup) -> Twins:
-    return Twins(np.stack([setup.q, setup.q]), np.zeros((2, *setup.q.shape), dtype=np.int64))
+class Toss(NamedTuple):
+    update: Update
+    i: int
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    row, action, coin = step.row, step.action, int(rng.random() < 0.5)
-    picker, judge = agent.memory.q[coin], agent.memory.q[1 - coin]
-    ahead = 0.0 if step.ends else judge[step.next_row, greedy(picker, step.next_row, rng)]
-    agent.memory.updates[coin, row, action] += 1
-    n = agent.memory.updates[coin, row, action]
-    update = nudge(picker, row, action, step.reward, ahead, rates, n)
-    agent.q[row, action] = (picker[row, action] + judge[row, action]) / 2
-    return with_detail(update, coin + 1)
+def learn(agent: Twins, step: Experience, context: Context[Any]) -> Toss:
+    """Qi(S,A) ← Qi(S,A) + α δ, where δ = R + γ Qj(S′, argmax Qi(S′,·)) − Qi(S,A)"""
+    s, a, next_s, i = step.state, step.action, step.next_state, int(context.rng.random() < 0.5)
+    qi, qj, before = agent.twins[i], agent.twins[1 - i], agent.twins[i, s, a]
+    agent.updates[i, s, a] += 1
+    gamma, alpha = context.gamma, context.step_size.at(agent.updates[i, s, a])
+
+    ahead = 0.0 if step.ends else qj[next_s, greedy_action(qi[next_s], context.rng)]
+    target = step.reward + gamma * ahead
+    delta = target - qi[s, a]
+    qi[s, a] += alpha * delta
+
+    agent.q[s, a] = (qi[s, a] + qj[s, a]) / 2
+    return Toss(Update(s, a, before, ahead, target, delta, alpha, qi[s, a]), i + 1)
 
 
-LEARNER = Learner(
-    "double-q",
-    "Double Q-learning",
-    (
-        Line("A ← ε-greedy(Q1 + Q2, S)", "{s}: {why} → {a}", "choose"),
+class DoubleQ(Control):
+    name, title, learn = "double-q", "Double Q-learning", staticmethod(learn)
+    pseudocode = (
+        CHOOSE._replace(code="A ← {exploration}(Q1 + Q2, S)"),
         MOVE,
-        Line("toss for i; j is the other", "i = {detail}"),
+        Line("toss for i; j is the other", "i = {i}"),
         Line("target ← R + γ Qj(S′, argmax Qi)", TARGET_SHOWS),
-        Line("δ ← target − Qi(S,A)", "{target} − {(before)} = {error}"),
+        ERROR._replace(code="δ ← target − Qi(S,A)"),
         UPDATE._replace(code="Qi(S,A) ← Qi(S,A) + α δ"),
-    ),
-    learn,
-    memory=twins,
-    estimates=lambda agent: (agent.q, *agent.memory.q),
-)
+    )
+
+    def start(self, setup: Setup) -> Twins:
+        q = initial_q(setup)
+        return Twins(q, np.stack([q, q]), counters((2, *q.shape)))
+
+    def retuned(self, agent: Twins, old: Settings, new: Settings, visits: Ints) -> Twins:
+        for q in (agent.q, *agent.twins):
+            super().retuned(QTable(q), old, new, visits)
+        return agent

@@ -4,134 +4,121 @@ The book's model keeps only the latest outcome of each pair, which is wrong wher
 where an action has several outcomes, the model counts them.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints, counters
-from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, with_detail
-from pancakes_tui.engine.learning.learner import Learner, Line, Setup
+from pancakes_tui.engine.learning.learner import Context, Experience, Line, Setup
 from pancakes_tui.engine.learning.learners import q_learning
-from pancakes_tui.engine.parameters import Parameter
+from pancakes_tui.engine.learning.tabular import Control, Update, initial_q
+from pancakes_tui.engine.parameters import parameter
 from pancakes_tui.engine.runtime.jit import kernel
 
 
-class Model(NamedTuple):
-    """Each pair that has been tried has a linked list of the outcomes seen."""
-
-    counts: bool  # or else it keeps only the latest
-    first: Ints  # by row and action, the head of its list; 0 for none
-    following: Ints  # by outcome, as are the next four
-    next_row: Ints
-    ends: Bools
-    reward: Floats  # the mean
-    times: Ints
-    n_outcomes: Ints  # one number
-    tried: Ints  # by row, the actions taken there
-    n_tried: Ints
-    seen: Ints  # the rows where an action has been taken
-    n_seen: Ints  # one number
-
-
-def model(setup: Setup) -> Model:
-    shape, rows, kind = setup.q.shape, len(setup.q), setup.settings["model"]
-    is_random = not setup.mdp.is_certain or bool(setup.mdp.reward_sd.any())
-    return Model(
-        counts=is_random if kind == "auto" else kind == "counts",
-        first=counters(shape),
-        following=counters(1),
-        next_row=counters(1),
-        ends=np.zeros(1, dtype=bool),
-        reward=np.zeros(1),
-        times=counters(1),
-        n_outcomes=counters(1),
-        tried=counters(shape),
-        n_tried=counters(rows),
-        seen=counters(rows),
-        n_seen=counters(1),
+class Planning(NamedTuple):
+    planning: int = parameter(10, "planning", "rehearsed steps for each real one", 0, 10_000)
+    model: int = parameter(
+        "auto", "model", "auto counts if needed", choices=("auto", "latest", "counts"), live=False
     )
 
 
-def with_room(model: Model, outcomes: int) -> Model:
-    if (needed := model.n_outcomes[0] + outcomes) < len(model.times):
-        return model
-    lists = ("following", "next_row", "ends", "reward", "times")
-    grown: dict[str, Any] = {name: np.pad(getattr(model, name), (0, needed)) for name in lists}
-    return model._replace(**grown)
+class Seen(NamedTuple):
+    """By outcome."""
+
+    next_s: Ints
+    times: Ints
+    link: Ints  # to the pair's next outcome
+    reward: Floats  # the mean
+    ends: Bools
+
+
+class Model(NamedTuple):
+    """Each pair that has been tried has a linked list of outcomes. Outcome 0 stands for none."""
+
+    counts: bool  # or else it keeps only the latest
+    first: Ints  # by state and action
+    tried: Ints  # by state, the actions taken there
+    n_tried: Ints
+    states: Ints  # the states where an action has been taken
+    n_states: Ints  # one number, as is the next
+    n_outcomes: Ints
+    seen: Seen
+
+
+class Dyna(NamedTuple):
+    q: Floats
+    model: Model
 
 
 @kernel
-def remember(model: Model, step: Step) -> None:
-    row, action = step.row, step.action
-    outcome = model.first[row, action]
-    if outcome == 0:
-        if model.n_tried[row] == 0:
-            model.seen[model.n_seen[0]] = row
-            model.n_seen[0] += 1
-        model.tried[row, model.n_tried[row]] = action
-        model.n_tried[row] += 1
-    while model.counts and outcome != 0:
-        if model.next_row[outcome] == step.next_row and model.ends[outcome] == step.ends:
+def remember(model: Model, step: Experience) -> None:
+    s, a, seen = step.state, step.action, model.seen
+    i = model.first[s, a]
+    if i == 0:
+        if model.n_tried[s] == 0:
+            model.states[model.n_states[0]] = s
+            model.n_states[0] += 1
+        model.tried[s, model.n_tried[s]] = a
+        model.n_tried[s] += 1
+    while model.counts and i != 0:
+        if seen.next_s[i] == step.next_state and seen.ends[i] == step.ends:
             break
-        outcome = model.following[outcome]
-    if outcome == 0:
+        i = seen.link[i]
+    if i == 0:
         model.n_outcomes[0] += 1
-        outcome = model.n_outcomes[0]
-        model.following[outcome], model.first[row, action] = model.first[row, action], outcome
-    model.next_row[outcome], model.ends[outcome] = step.next_row, step.ends
-    model.times[outcome] += 1
+        i = model.n_outcomes[0]
+        seen.link[i], model.first[s, a] = model.first[s, a], i
+    seen.next_s[i], seen.ends[i] = step.next_state, step.ends
+    seen.times[i] += 1
     if model.counts:
-        model.reward[outcome] += (step.reward - model.reward[outcome]) / model.times[outcome]
+        seen.reward[i] += (step.reward - seen.reward[i]) / seen.times[i]
     else:
-        model.reward[outcome] = step.reward
+        seen.reward[i] = step.reward
 
 
 @kernel
-def recall(model: Model, visits: Ints, rng: Generator) -> Step:
+def recall(model: Model, visits: Ints, rng: Generator) -> Experience:
     """A state, an action taken there, and an outcome as often as it has been seen."""
-    row = model.seen[int(rng.random() * model.n_seen[0])]
-    action = model.tried[row, int(rng.random() * model.n_tried[row])]
-    outcome = model.first[row, action]
-    if model.following[outcome] != 0:
-        skip = int(rng.random() * visits[row, action])
-        while skip >= model.times[outcome]:
-            skip -= model.times[outcome]
-            outcome = model.following[outcome]
-    reward, next_row = model.reward[outcome], model.next_row[outcome]
-    return Step(row, action, reward, next_row, model.ends[outcome], False)
+    s = model.states[int(rng.random() * model.n_states[0])]
+    a = model.tried[s, int(rng.random() * model.n_tried[s])]
+    seen, i = model.seen, model.first[s, a]
+    if seen.link[i] != 0:
+        skip = int(rng.random() * visits[s, a])
+        while skip >= seen.times[i]:
+            skip, i = skip - seen.times[i], seen.link[i]
+    return Experience(s, a, seen.reward[i], seen.next_s[i], 0, seen.ends[i], False)
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    update = q_learning.learn(agent, step, 0, rates, rng)
-    remember(agent.memory, step)
-    planning = int(rates.own[0])
-    for _ in range(planning):
-        q_learning.learn(agent, recall(agent.memory, agent.visits, rng), 0, rates, rng)
-    return with_detail(update, planning)
+def learn(agent: Dyna, step: Experience, context: Context[Planning]) -> Update:
+    update = q_learning.learn(agent, step, context)
+    remember(agent.model, step)
+    for _ in range(context.own.planning):
+        q_learning.learn(agent, recall(agent.model, context.visits, context.rng), context)
+    return update
 
 
-LEARNER = Learner(
-    "dyna-q",
-    "Dyna-Q",
-    (
-        *q_learning.LEARNER.pseudocode,
+class DynaQ(Control):
+    name, title, learn, own = "dyna-q", "Dyna-Q", staticmethod(learn), Planning
+    pseudocode = (
+        *q_learning.QLearning.pseudocode,
         Line("Model(S,A) ← R, S′", "({s}, {a}) → {r}, {s2}"),
-        Line("update n remembered steps", "n = {detail}", "update"),
-    ),
-    learn,
-    memory=model,
-    with_room=with_room,
-    own=(
-        Parameter("planning", "planning", 10, "rehearsed steps for each real one", 0, 10_000),
-        Parameter(
-            "model",
-            "model",
-            "auto",
-            "auto counts outcomes where they vary",
-            live=False,
-            choices=("auto", "latest", "counts"),
-        ),
-    ),
-)
+        Line("update n remembered steps", "n = {planning}", "update"),
+    )
+
+    def start(self, setup: Setup) -> Dyna:
+        q, kind = initial_q(setup), setup.settings["model"]
+        is_random = not setup.mdp.is_certain or bool(setup.mdp.reward_sd.any())
+        counts = is_random if kind == "auto" else kind == "counts"
+        by_pair = counters(q.shape), counters(q.shape), counters(len(q)), counters(len(q))
+        seen = Seen(counters(1), counters(1), counters(1), np.zeros(1), np.zeros(1, dtype=bool))
+        return Dyna(q, Model(counts, *by_pair, counters(1), counters(1), seen))
+
+    def with_room(self, agent: Dyna, outcomes: int) -> Dyna:
+        model = agent.model
+        if (needed := model.n_outcomes[0] + outcomes) < len(model.seen.times):
+            return agent
+        seen = Seen._make(np.pad(array, (0, needed)) for array in model.seen)
+        return Dyna(agent.q, model._replace(seen=seen))

@@ -1,36 +1,35 @@
 """Expected SARSA (Sutton & Barto, section 6.6): SARSA, averaged over the choice of A′."""
 
-from numpy.random import Generator
+from typing import Any
 
-from pancakes_tui.engine.learning.agent import (
-    Agent,
-    Rates,
-    Step,
-    Update,
-    expected_value,
-    temporal_difference,
-)
-from pancakes_tui.engine.learning.learner import (
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line
+from pancakes_tui.engine.learning.tabular import (
     CHOOSE,
     ERROR,
-    MOVE,
     TARGET_SHOWS,
     UPDATE,
-    Learner,
-    Line,
+    Control,
+    HasQ,
+    Update,
 )
 from pancakes_tui.engine.runtime.jit import kernel
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    ahead = 0.0 if step.ends else expected_value(agent.q, step.next_row, rates.epsilon)
-    return temporal_difference(agent, step, ahead, rates)
+def learn(agent: HasQ, step: Experience, context: Context[Any]) -> Update:
+    """Q(S,A) ← Q(S,A) + α δ, where δ = R + γ Σ π(a | S′) Q(S′,a) − Q(S,A)"""
+    q, s, a, next_s = agent.q, step.state, step.action, step.next_state
+    gamma, alpha, before = context.gamma, context.step_size.at(context.visits[s, a]), q[s, a]
+
+    pi = context.exploration
+    ahead = 0.0 if step.ends else pi.expected_value(q[next_s], context.visits[next_s])
+    target = step.reward + gamma * ahead
+    delta = target - q[s, a]
+    q[s, a] += alpha * delta
+
+    return Update(s, a, before, ahead, target, delta, alpha, q[s, a])
 
 
-LEARNER = Learner(
-    "expected-sarsa",
-    "Expected SARSA",
-    (CHOOSE, MOVE, Line("target ← R + γ Σ π Q(S′,·)", TARGET_SHOWS), ERROR, UPDATE),
-    learn,
-)
+class ExpectedSarsa(Control):
+    name, title, learn = "expected-sarsa", "Expected SARSA", staticmethod(learn)
+    pseudocode = (CHOOSE, MOVE, Line("target ← R + γ Σ π Q(S′,·)", TARGET_SHOWS), ERROR, UPDATE)

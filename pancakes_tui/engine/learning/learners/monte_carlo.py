@@ -1,93 +1,121 @@
-"""On-policy first-visit Monte Carlo control (Sutton & Barto, section 5.4): wait for the return.
+"""First-visit Monte Carlo (Sutton & Barto, sections 5.1 and 5.4): wait for the return G.
 
 The book averages the returns, which is α = 1/n. An episode that the step cap cuts short has no
 whole return, so the current estimate stands in for the part that is missing.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.learning.agent import (
-    Agent,
-    Rates,
-    Step,
-    Update,
-    expected_value,
-    nudge,
-    with_detail,
+from pancakes_tui.engine.arrays import Floats, Ints, counters
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line, Setup
+from pancakes_tui.engine.learning.tabular import (
+    CHOOSE,
+    FOLLOW,
+    UPDATE,
+    Control,
+    Prediction,
+    initial_q,
+    initial_v,
 )
-from pancakes_tui.engine.learning.learner import CHOOSE, MOVE, Learner, Line, Setup
+from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.jit import kernel
 
 
-class Diary(NamedTuple):
-    path: Ints  # (row, column of the table) of each step of this episode
+class Trail(NamedTuple):
+    """The episode so far. An entry is a place in the flattened table."""
+
+    entries: Ints  # by step
     rewards: Floats
     length: Ints  # one number
-    pending: Ints  # by row and column: visits in this episode
+    pending: Ints  # by entry: its visits in this episode
     updates: Ints
-    policy: Floats  # the one to follow, when predicting
 
 
-def diary(setup: Setup) -> Diary:
+class Returns(NamedTuple):
+    """Of the last update, which is that of S₀."""
+
+    length: int
+    target: float
+    before: float
+    delta: float
+    alpha: float
+    after: float
+
+
+@kernel
+def learn_returns(
+    table: Any, entry: int, tail: float, trail: Trail, step: Experience, context: Context[Any]
+) -> Returns:
+    """Notes the step. At the end, goes back through the episode: V ← V + α (G − V), or so for Q."""
+    length = trail.length[0] + 1
+    trail.entries[length - 1], trail.rewards[length - 1] = entry, step.reward
+    trail.pending[entry] += 1
+    trail.length[0] = 0 if step.ends or step.cut else length
+
+    g, before, alpha = tail, table[entry], 0.0
+    for t in range(length - 1 - trail.length[0], -1, -1):
+        g, entry = trail.rewards[t] + context.gamma * g, trail.entries[t]
+        trail.pending[entry] -= 1
+        if trail.pending[entry] == 0:  # the first visit
+            trail.updates[entry] += 1
+            before, alpha = table[entry], context.step_size.at(trail.updates[entry])
+            table[entry] += alpha * (g - table[entry])
+    return Returns(length, g, before, g - before, alpha, table[entry])
+
+
+def empty_trail(setup: Setup, entries: int) -> Trail:
     most = setup.settings["max_steps"]
-    return Diary(
-        path=np.zeros((most, 2), dtype=np.int64),
-        rewards=np.zeros(most),
-        length=np.zeros(1, dtype=np.int64),
-        pending=np.zeros(setup.q.shape, dtype=np.int64),
-        updates=np.zeros(setup.q.shape, dtype=np.int64),
-        policy=setup.policy,
+    return Trail(counters(most), np.zeros(most), counters(1), counters(entries), counters(entries))
+
+
+class QReturns(NamedTuple):
+    q: Floats
+    trail: Trail
+
+
+class VReturns(NamedTuple):
+    v: Floats
+    policy: Floats
+    trail: Trail
+
+
+@kernel
+def learn_q(agent: QReturns, step: Experience, context: Context[Any]) -> Returns:
+    q, next_s, pi = agent.q, step.next_state, context.exploration
+    tail = pi.expected_value(q[next_s], context.visits[next_s]) if step.cut else 0.0
+    entry = step.state * q.shape[1] + step.action
+    return learn_returns(q.ravel(), entry, tail, agent.trail, step, context)
+
+
+@kernel
+def learn_v(agent: VReturns, step: Experience, context: Context[Any]) -> Returns:
+    tail = agent.v[step.next_state] if step.cut else 0.0
+    return learn_returns(agent.v, step.state, tail, agent.trail, step, context)
+
+
+def _waiting(update: str) -> tuple[Line, ...]:
+    return (
+        MOVE,
+        Line("note the step", "{length} so far"),
+        Line("at the end, back: G ← R + γ G", "G₀ = {target}", at_end=True),
+        Line(f"first visits: {update}", f"S₀: {UPDATE.shows}", "update", at_end=True),
     )
 
 
-@kernel
-def learn_returns(agent: Agent, step: Step, column: int, tail: float, rates: Rates) -> Update:
-    """Notes the step. When the episode is over, goes back through it; the last update is S₀'s."""
-    diary, length = agent.memory, agent.memory.length[0] + 1
-    diary.path[length - 1, 0], diary.path[length - 1, 1] = step.row, column
-    diary.rewards[length - 1] = step.reward
-    diary.pending[step.row, column] += 1
-    diary.length[0] = length
+class MonteCarloControl(Control):
+    name, title, learn = "monte-carlo", "Monte Carlo control", staticmethod(learn_q)
+    pseudocode = (CHOOSE, *_waiting("Q ← Q + α (G − Q)"))
 
-    update = Update(0.0, 0.0, 0.0, 0.0, 0.0, 0)
-    if step.ends or step.cut:
-        later = tail
-        for t in range(length - 1, -1, -1):
-            row, column, reward = diary.path[t, 0], diary.path[t, 1], diary.rewards[t]
-            diary.pending[row, column] -= 1
-            if diary.pending[row, column] == 0:
-                diary.updates[row, column] += 1
-                n = diary.updates[row, column]
-                update = nudge(agent.q, row, column, reward, later, rates, n)
-            later = reward + rates.gamma * later
-        diary.length[0] = 0
-    return with_detail(update, length)
+    def start(self, setup: Setup) -> QReturns:
+        return QReturns(q := initial_q(setup), empty_trail(setup, q.size))
 
 
-@kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    tail = expected_value(agent.q, step.next_row, rates.epsilon) if step.cut else 0.0
-    return learn_returns(agent, step, step.action, tail, rates)
+class MonteCarloPrediction(Prediction):
+    name, title, learn = "mc-prediction", "Monte Carlo prediction", staticmethod(learn_v)
+    pseudocode = (FOLLOW, *_waiting("V ← V + α (G − V)"))
+    defaults: Settings = {"alpha": 1.0, "alpha_power": 1.0}
 
-
-NOTE = Line("note the step", "{detail} so far")
-RETURNS = Line("at the end, back: G ← R + γ G", "G₀ = {target}", at_end=True)
-FIRST_SHOWS = "S₀: {before} + {alpha}·{(error)} = {after}"
-
-LEARNER = Learner(
-    "monte-carlo",
-    "Monte Carlo control",
-    (
-        CHOOSE,
-        MOVE,
-        NOTE,
-        RETURNS,
-        Line("first visits: Q ← Q + α (G − Q)", FIRST_SHOWS, "update", at_end=True),
-    ),
-    learn,
-    memory=diary,
-)
+    def start(self, setup: Setup) -> VReturns:
+        return VReturns(v := initial_v(setup), setup.policy, empty_trail(setup, v.size))

@@ -1,36 +1,35 @@
 """Q-learning (Sutton & Barto, section 6.5): learn the best policy, whatever you actually do."""
 
-from numpy.random import Generator
+from typing import Any
 
-from pancakes_tui.engine.learning.agent import (
-    Agent,
-    Rates,
-    Step,
-    Update,
-    best_value,
-    temporal_difference,
-)
-from pancakes_tui.engine.learning.learner import (
+from pancakes_tui.engine.learning.exploration.choice import best_value
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line
+from pancakes_tui.engine.learning.tabular import (
     CHOOSE,
     ERROR,
-    MOVE,
     TARGET_SHOWS,
     UPDATE,
-    Learner,
-    Line,
+    Control,
+    HasQ,
+    Update,
 )
 from pancakes_tui.engine.runtime.jit import kernel
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    ahead = 0.0 if step.ends else best_value(agent.q, step.next_row)
-    return temporal_difference(agent, step, ahead, rates)
+def learn(agent: HasQ, step: Experience, context: Context[Any]) -> Update:
+    """Q(S,A) ← Q(S,A) + α δ, where δ = R + γ max Q(S′,·) − Q(S,A)"""
+    q, s, a, next_s = agent.q, step.state, step.action, step.next_state
+    gamma, alpha, before = context.gamma, context.step_size.at(context.visits[s, a]), q[s, a]
+
+    ahead = 0.0 if step.ends else best_value(q[next_s])
+    target = step.reward + gamma * ahead
+    delta = target - q[s, a]
+    q[s, a] += alpha * delta
+
+    return Update(s, a, before, ahead, target, delta, alpha, q[s, a])
 
 
-LEARNER = Learner(
-    "q-learning",
-    "Q-learning",
-    (CHOOSE, MOVE, Line("target ← R + γ max Q(S′,·)", TARGET_SHOWS), ERROR, UPDATE),
-    learn,
-)
+class QLearning(Control):
+    name, title, learn = "q-learning", "Q-learning", staticmethod(learn)
+    pseudocode = (CHOOSE, MOVE, Line("target ← R + γ max Q(S′,·)", TARGET_SHOWS), ERROR, UPDATE)

@@ -1,31 +1,33 @@
 """SARSA (Sutton & Barto, section 6.4): learn the policy that you follow, slips of ε and all."""
 
-from numpy.random import Generator
+from typing import Any
 
-from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, temporal_difference
-from pancakes_tui.engine.learning.learner import (
-    CHOOSE_NEXT,
-    ERROR,
-    MOVE,
-    TARGET_SHOWS,
-    UPDATE,
-    Learner,
-    Line,
-)
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line
+from pancakes_tui.engine.learning.tabular import ERROR, TARGET_SHOWS, UPDATE, Control, HasQ, Update
 from pancakes_tui.engine.runtime.jit import kernel
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    ahead = 0.0 if step.ends else agent.q[step.next_row, next_action]
-    return temporal_difference(agent, step, ahead, rates)
+def learn(agent: HasQ, step: Experience, context: Context[Any]) -> Update:
+    """Q(S,A) ← Q(S,A) + α δ, where δ = R + γ Q(S′,A′) − Q(S,A)"""
+    q, s, a, next_s = agent.q, step.state, step.action, step.next_state
+    gamma, alpha, before = context.gamma, context.step_size.at(context.visits[s, a]), q[s, a]
+
+    ahead = 0.0 if step.ends else q[next_s, step.next_action]
+    target = step.reward + gamma * ahead
+    delta = target - q[s, a]
+    q[s, a] += alpha * delta
+
+    return Update(s, a, before, ahead, target, delta, alpha, q[s, a])
 
 
-TO_THE_ERROR = (
-    Line("A ← A′ (at first, ε-greedy)", "{s}: {why} → {a}", "choose"),
+ON_POLICY = (
+    Line("A ← A′ (at first, {exploration})", "{s}: {why} → {a}", "choose"),
     MOVE,
-    CHOOSE_NEXT,
-    Line("target ← R + γ Q(S′,A′)", TARGET_SHOWS),
-    ERROR,
+    Line("A′ ← {exploration}(Q, S′)", "{why2} → {a2}"),
 )
-LEARNER = Learner("sarsa", "SARSA", (*TO_THE_ERROR, UPDATE), learn, needs_next_action=True)
+
+
+class Sarsa(Control):
+    name, title, learn, needs_next_action = "sarsa", "SARSA", staticmethod(learn), True
+    pseudocode = (*ON_POLICY, Line("target ← R + γ Q(S′,A′)", TARGET_SHOWS), ERROR, UPDATE)

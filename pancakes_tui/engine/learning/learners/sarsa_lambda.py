@@ -7,68 +7,72 @@ costs the same on a level of any size.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.learning.agent import Agent, Rates, Step, Update, step_size, with_detail
-from pancakes_tui.engine.learning.learner import Learner, Line, Setup
+from pancakes_tui.engine.arrays import Floats, Ints, counters
+from pancakes_tui.engine.learning.learner import Context, Experience, Line, Setup
 from pancakes_tui.engine.learning.learners import sarsa
-from pancakes_tui.engine.parameters import Parameter
+from pancakes_tui.engine.learning.tabular import UPDATE, Control, Update, initial_q
+from pancakes_tui.engine.parameters import parameter
 from pancakes_tui.engine.runtime.jit import kernel
 
 FADED = 1e-9
 
 
+class Fading(NamedTuple):
+    lambda_: float = parameter(0.9, "λ", "how slowly traces fade")
+
+
 class Traces(NamedTuple):
-    trace: Floats  # z, by row and action
-    path: Ints  # (row, action) of each pair with a trace
+    q: Floats
+    z: Floats
+    path: Ints  # (state, action) of each pair with a trace
     length: Ints  # one number: how much of the path is in use
 
 
-def traces(setup: Setup) -> Traces:
-    most = min(setup.q.size, setup.settings["max_steps"])
-    path, length = np.zeros((most, 2), dtype=np.int64), np.zeros(1, dtype=np.int64)
-    return Traces(np.zeros(setup.q.shape), path, length)
+class Traced(NamedTuple):
+    update: Update
+    pairs: int
 
 
 @kernel
-def learn(agent: Agent, step: Step, next_action: int, rates: Rates, rng: Generator) -> Update:
-    trace, path, length = agent.memory.trace, agent.memory.path, agent.memory.length[0]
-    if trace[step.row, step.action] == 0:
-        path[length, 0], path[length, 1] = step.row, step.action
+def learn(agent: Traces, step: Experience, context: Context[Fading]) -> Traced:
+    """Q ← Q + α δ z, then z ← γ λ z"""
+    q, z, path, length = agent.q, agent.z, agent.path, agent.length[0]
+    if z[step.state, step.action] == 0:
+        path[length, 0], path[length, 1] = step.state, step.action
         length += 1
-    trace[step.row, step.action] = 1
+    z[step.state, step.action] = 1
 
-    update = sarsa.learn(agent, step, next_action, rates, rng)
-    error = update.target - update.before
-    lambda_ = rates.own[0]
-    fade = 0.0 if step.ends or step.cut else rates.gamma * lambda_
-    kept = 0
+    update = sarsa.learn(agent, step, context)  # which deals with Q(S,A) itself
+    fade, kept = 0.0 if step.ends or step.cut else context.gamma * context.own.lambda_, 0
     for i in range(length):
-        row, action = path[i, 0], path[i, 1]
-        if row != step.row or action != step.action:
-            alpha = step_size(rates, agent.visits[row, action])
-            agent.q[row, action] += alpha * error * trace[row, action]
-        trace[row, action] *= fade
-        if trace[row, action] < FADED:
-            trace[row, action] = 0
+        s, a = path[i, 0], path[i, 1]
+        if s != step.state or a != step.action:
+            alpha = context.step_size.at(context.visits[s, a])
+            q[s, a] += alpha * update.delta * z[s, a]
+        z[s, a] *= fade
+        if z[s, a] < FADED:
+            z[s, a] = 0
         else:
-            path[kept, 0], path[kept, 1] = row, action
+            path[kept, 0], path[kept, 1] = s, a
             kept += 1
-    agent.memory.length[0] = kept
-    return with_detail(update, length)
+    agent.length[0] = kept
+    return Traced(update, length)
 
 
-LEARNER = Learner(
-    "sarsa-lambda",
-    "SARSA(λ)",
-    (
-        *sarsa.TO_THE_ERROR,
-        Line("z(S,A) ← 1;  Q ← Q + α δ z", "{before} + {alpha}·{(error)} = {after}", "update"),
-        Line("z ← γ λ z", "traces on {detail} pairs"),
-    ),
-    learn,
-    memory=traces,
-    own=(Parameter("lambda", "λ", 0.9, "how slowly traces fade"),),
-    needs_next_action=True,
-)
+class SarsaLambda(Control):
+    name, title, learn = "sarsa-lambda", "SARSA(λ)", staticmethod(learn)
+    own, needs_next_action = Fading, True
+    pseudocode = (
+        *sarsa.Sarsa.pseudocode[:-1],
+        UPDATE._replace(code="z(S,A) ← 1;  Q ← Q + α δ z"),
+        Line("z ← γ λ z", "traces on {pairs} pairs"),
+    )
+
+    def start(self, setup: Setup) -> Traces:
+        q = initial_q(setup)
+        path = counters((min(q.size, setup.settings["max_steps"]), 2))
+        return Traces(q, np.zeros(q.shape), path, counters(1))
+
+    def views(self, agent: Traces) -> dict[str, Floats]:
+        return {"traces": agent.z}
