@@ -269,16 +269,16 @@ def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
 @in_our_style
 def learning_figure(level: Level, result: Result, goal: float) -> Figure:
     figure = Figure((11, 4.2), layout="constrained")
-    runs = len(result.trials.logs)
+    runs = len(result.logs)
     figure.suptitle(f"{level.name}: {result.entrant.label}, {counted(runs, 'run')}")
     fields = {"rewards": "reward"} if result.is_by_step else {"returns": "return", "steps": "steps"}
     for index, (field, label) in enumerate(fields.items(), 1):
         axes = figure.add_subplot(1, len(fields), index)
         band = result.band(250, field)
-        axes.plot(band.episode, band.mean, label="mean" if runs > 1 else "this run")
+        axes.plot(band.x, band.mean, label="mean" if runs > 1 else "this run")
         if runs > 1:
             axes.fill_between(
-                band.episode,
+                band.x,
                 band.low,
                 band.high,
                 alpha=0.25,
@@ -298,7 +298,7 @@ def learning_figure(level: Level, result: Result, goal: float) -> Figure:
     low, high = y_range([band.mean, band.low, band.high], goal)
     returns.set_ylim(low, high + (high - low) / 20)
     if np.isfinite(goal):
-        name = "exact value" if result.entrant.learner.predicts else "optimum"
+        name = "exact value" if result.entrant.learner.takes_policy else "optimum"
         returns.axhline(goal, color=INK, linestyle="--", linewidth=1, label=name)
     returns.legend(frameon=False, loc="lower right")
     return figure

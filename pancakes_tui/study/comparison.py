@@ -1,28 +1,35 @@
 """Sums up many runs of a learner. Some greedy policies never end, so it speaks in medians."""
 
+import re
+import shlex
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.errors import NoOptimumError, PrecisionError
+from pancakes_tui.engine.errors import InputError, NoOptimumError, PrecisionError
 from pancakes_tui.engine.learning.learner import Learner
+from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Trials, span_ends, train_many
+from pancakes_tui.engine.learning.training import Training, replay
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.solver.solving import solve
 from pancakes_tui.formats.notation import number
+from pancakes_tui.formats.own_agent import load_learner
 from pancakes_tui.study.marking import shortfall
+from pancakes_tui.study.trials import Trial, train_many
 
 
 class Band(NamedTuple):
     """A mean curve, between the quartiles of the runs."""
 
-    episode: Floats
+    x: Floats
     mean: Floats
     low: Floats
     high: Floats
@@ -37,7 +44,7 @@ def optimum_of(mdp: MDP) -> Solution | None:
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
-    learner: Learner
+    learner: Learner[Any]
     settings: Settings
 
     @property
@@ -47,7 +54,7 @@ class Entrant:
         changed = [
             p.label if value is True else f"{p.label} {value if p.choices else number(value, 4)}"
             for p in self.learner.parameters
-            if (value := settings[p.name]) != p.default
+            if (value := settings.get(p.name, p.default)) != p.default
         ]
         return ", ".join([self.learner.title, *changed])
 
@@ -63,24 +70,54 @@ class Entrant:
         def make_run(index: int) -> Run:
             return Run(mdp, self.learner, self.settings, seed, index, policy)
 
-        return Result(self, train_many(make_run, runs, episodes, steps))
+        return Result(self, *train_many(make_run, runs, episodes, steps))
+
+    def replay(
+        self, mdp: MDP, episodes: list[list[Step]], seed: int, policy: Floats | None = None
+    ) -> "Result":
+        whole = {**self.settings, "max_steps": max(map(len, episodes))}  # no cap cuts a recording
+        done = replay(Run(mdp, self.learner, whole, seed, policy=policy), episodes)
+        return Result(self, done, [Trial.of(done)])
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     entrant: Entrant
-    trials: Trials
+    first: Training
+    trials: list[Trial]
+
+    @property
+    def stride(self) -> int:
+        return max(trial.stride for trial in self.trials)
+
+    @cached_property
+    def logs(self) -> list[Episodes]:
+        """By run, every `stride`-th episode."""
+        stride = self.stride
+        return [trial.log.only(np.s_[:: stride // trial.stride]) for trial in self.trials]
+
+    @property
+    def greedy_values(self) -> Floats:
+        return np.array([trial.greedy_value for trial in self.trials])
+
+    @cached_property
+    def goal(self) -> float:
+        """The exact value that the learner should come to; nan if there is none."""
+        if self.entrant.learner.takes_policy:
+            return self.first.greedy_value
+        optimum = optimum_of(self.first.run.mdp)
+        return np.nan if optimum is None else optimum.start_value
 
     @property
     def is_by_step(self) -> bool:
         """Whether its episodes say too little: none ended, or there was hardly more than one."""
-        trials = self.trials.all
+        trials = self.trials
         never_ends = all(trial.n_cut == trial.n_episodes for trial in trials)
         return len(trials[0].rewards) > 0 and (never_ends or len(self._series("returns")[0]) < 2)
 
     def _series(self, field: str) -> list[Floats]:
         """By run, as far as every run goes."""
-        owners = self.trials.all if field == "rewards" else self.trials.logs
+        owners = self.trials if field == "rewards" else self.logs
         series = [getattr(owner, field) for owner in owners]
         count = min(map(len, series))
         return [one[:count] for one in series]
@@ -94,9 +131,9 @@ class Result:
         by_run = np.array([np.add.reduceat(one, edges[:-1]) for one in series]) / np.diff(edges)
         low, high = np.percentile(by_run, [25, 75], axis=0)
         if field == "rewards":
-            x = span_ends(self.trials.first.run)[edges[1:] - 1]
+            x = self.first.rewards()[0][edges[1:] - 1]
         else:
-            x = np.minimum(edges[1:] * self.trials.stride, self.trials.first.run.episodes)
+            x = np.minimum(edges[1:] * self.stride, self.first.run.episodes)
         return Band(x.astype(np.float64), by_run.mean(axis=0), low, high)
 
     def late_mean(self, field: str = "returns") -> float:
@@ -106,17 +143,35 @@ class Result:
 
     @property
     def cut(self) -> int:
-        return sum(trial.n_cut for trial in self.trials.all)
+        return sum(trial.n_cut for trial in self.trials)
 
     @property
     def median_greedy(self) -> float:
-        known = [value for value in self.trials.greedy_values.tolist() if not np.isnan(value)]
+        known = [value for value in self.greedy_values.tolist() if not np.isnan(value)]
         return float(median(known)) if known else np.nan
 
     @property
     def never_ends(self) -> float:
         """The share of runs whose greedy policy can be caught in a losing loop."""
-        return float(np.mean(self.trials.greedy_values == -np.inf))
+        return float(np.mean(self.greedy_values == -np.inf))
 
     def share_optimal(self, optimum: Solution) -> float:
-        return float(np.mean([shortfall(optimum, v) == 0 for v in self.trials.greedy_values]))
+        return float(np.mean([shortfall(optimum, v) == 0 for v in self.greedy_values]))
+
+
+def parse_entrant(text: str) -> Entrant:
+    """Reads `sarsa alpha=0.5 epsilon=0.2`."""
+    words = shlex.shlex(re.sub(r"\s*=\s*", "=", text), posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""
+    try:
+        name, *pairs = (word.rstrip(",") for word in words)
+    except ValueError:
+        raise InputError(f"cannot read {text!r}; write it like sarsa alpha=0.5") from None
+    learner = load_learner(name)
+    names = {p.label: p.name for p in learner.parameters}
+    settings = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        settings[names.get(key, key.lower().replace("-", "_"))] = value or True
+    learner.settings(settings)
+    return Entrant(learner, settings)

@@ -8,10 +8,10 @@ from pancakes_tui.engine.analysis.chain import Chain, reachable
 from pancakes_tui.engine.analysis.graph import FAR, Graph
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.errors import PrecisionError
-from pancakes_tui.engine.evaluation import start_value
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import evenly, marked
 from pancakes_tui.engine.model.values import ACCURACY, Solution
+from pancakes_tui.engine.solver.scoring import start_value
 
 USUAL_SHARE, MOST_SHARE = 1e-4, 0.05  # of the largest value: the least and the most tolerance
 

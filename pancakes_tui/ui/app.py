@@ -44,8 +44,8 @@ class AsciiFilter(LineFilter):
 class PancakesApp(App[None]):
     TITLE = "pancakes-tui"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "normal"), (116, "roomy")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "low"), (20, "middling"), (34, "high")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "normal"), (116, "roomy")]
+    VERTICAL_BREAKPOINTS = [(0, "low"), (20, "middling"), (34, "high")]
 
     def __init__(self, session: Session, mode: str = "Play", is_ascii: bool = False) -> None:
         super().__init__()

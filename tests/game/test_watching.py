@@ -37,7 +37,8 @@ def test_any_way_of_stepping_gives_the_table_of_train(name):
     shown.hurry(inf)
     shown.back("episode")
     assert shown.run.at.steps == 0 < shown.run.steps
-    assert_array_equal(shown.run.q, train(LAKE.mdp(), name, steps=shown.run.steps, seed=7).run.q)
+    trained = train(LAKE.mdp(), name, steps=shown.run.steps, seed=7)
+    np.testing.assert_equal(shown.run.estimates, trained.run.estimates)
 
 
 def test_rewinding_replays_changes_and_the_players_moves():
@@ -47,18 +48,18 @@ def test_rewinding_replays_changes_and_the_players_moves():
     for action in (1, 2, 2, 1):
         shown.steer(action)
     shown.timeline.forward(30)
-    steps, table = shown.run.steps, shown.run.q.copy()
+    steps, table = shown.run.steps, shown.run.estimates.q.copy()
     shown.timeline.seek(5)
     assert shown.run.settings["alpha"] == 0.1
     shown.timeline.forward(steps - 5)
-    assert_array_equal(shown.run.q, table)
+    assert_array_equal(shown.run.estimates.q, table)
 
 
 def test_a_new_initial_q_fills_only_what_is_untried():
     shown = show("double-q", level("S.P"), alpha=1)
     shown.steer(1)
     shown.retune({"alpha": 1, "initial_q": 5})
-    assert shown.run.q[:2].tolist() == [[5, -0.5, 5, 5], [5] * 4]
+    assert shown.run.estimates.q[:2].tolist() == [[5, -0.5, 5, 5], [5] * 4]
 
 
 def test_history_is_bounded_and_still_reaches_the_start(monkeypatch):
@@ -69,7 +70,7 @@ def test_history_is_bounded_and_still_reaches_the_start(monkeypatch):
         shown.timeline.forward(7)
     assert len(shown.timeline._checkpoints) == 10
     shown.timeline.seek(3)
-    assert_array_equal(shown.run.q, train(LAKE.mdp(), steps=3, seed=7).q)
+    assert_array_equal(shown.run.estimates.q, train(LAKE.mdp(), steps=3, seed=7).q)
 
 
 @given(st.lists(st.integers(0, 700), max_size=6))

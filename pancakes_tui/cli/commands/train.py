@@ -14,8 +14,7 @@ from pancakes_tui.display.charts import Chart, Series, draw
 from pancakes_tui.display.printing import aligned, headline, say, values_text
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Training, Trial, Trials, replay, span_ends
+from pancakes_tui.engine.learning.training import Training
 from pancakes_tui.engine.model.policies import tied_best
 from pancakes_tui.formats import results as data
 from pancakes_tui.formats.answers.reading import read_policy
@@ -24,7 +23,7 @@ from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.formats.own_agent import load_learner
 from pancakes_tui.formats.recorded import read_episodes
 from pancakes_tui.formats.sheet import csv_text
-from pancakes_tui.study.comparison import Entrant, Result, optimum_of
+from pancakes_tui.study.comparison import Entrant, Result
 from pancakes_tui.world.level import Level
 
 
@@ -76,12 +75,9 @@ def train_command(
             "--replay learns from the file once; it takes no --episodes, --steps or --runs"
         )
     else:
-        recorded = read_episodes(level, Path(recording))
-        whole = settings | {"max_steps": max(map(len, recorded))}  # no cap cuts a recording
-        done = replay(Run(mdp, entrant.learner, whole, seed, policy=target), recorded)
-        result = Result(entrant, Trials.of(done, [Trial.of(done)]))
+        result = entrant.replay(mdp, read_episodes(level, Path(recording)), seed, target)
 
-    first, logs = result.trials.first, result.trials.logs
+    first, logs = result.first, result.logs
     has_table = not np.isnan(first.q).any()
     if save_q and not has_table:
         raise InputError(f"{agent} has no table q to save")
@@ -89,11 +85,11 @@ def train_command(
         slices = enumerate(first.q.reshape(-1, mdp.n_states, mdp.n_actions))
         rows = (row for time, q in slices for row in data.q_rows(mdp, time, q))
         write_atomically(save_q, csv_text(data.q_header(mdp), rows))
-    goal = _goal(result) if plot or form == "text" else np.nan
+    goal = result.goal if plot or form == "text" else np.nan
     if plot:
         figures.save(figures.learning_figure(level, result, goal), plot)
 
-    stride, trials, ends = result.trials.stride, result.trials.all, span_ends(first.run).tolist()
+    stride, trials, ends = result.stride, result.trials, first.rewards()[0].tolist()
     if form == "json":
         more: dict[str, Any] = {"stride": stride} if stride > 1 else {}
         if result.is_by_step:
@@ -103,7 +99,7 @@ def train_command(
             returns=[log.returns.tolist() for log in logs],
             steps=[log.steps.tolist() for log in logs],
             cut=[trial.n_cut for trial in trials],
-            greedy_value=data.numbers(result.trials.greedy_values, has_table),
+            greedy_value=data.numbers(result.greedy_values, has_table),
             v=data.numbers(first.v, np.tile(mdp.exists, mdp.horizon or 1)) if has_table else None,
             q=data.q_numbers(mdp, first.q) if has_table else None,
             **more,
@@ -138,33 +134,24 @@ def train_command(
         )
 
 
-def _goal(result: Result) -> float:
-    """The exact value that the learner should come to."""
-    first = result.trials.first
-    if first.run.learner.predicts:
-        return first.greedy_value
-    optimum = optimum_of(first.run.mdp)
-    return np.nan if optimum is None else optimum.start_value
-
-
 def _curve(result: Result, goal: float) -> list[str]:
     width = min(shutil.get_terminal_size().columns, 100)
     if result.is_by_step:
         band = result.band(width, "rewards")
-        title, chart = "Reward per step", Chart([Series(band.episode, band.mean)], "step")
+        title, chart = "Reward per step", Chart([Series(band.x, band.mean)], "step")
     else:
         band = result.band(width)
         title, chart = (
             "Return per episode",
-            Chart([Series(band.episode, band.mean)], "episode", goal),
+            Chart([Series(band.x, band.mean)], "episode", goal),
         )
     return [title, *(line.plain.rstrip() for line in draw(chart, width, 11))]
 
 
 def _tried(level: Level, training: Training) -> list[str]:
     """The entries that a replay has updated."""
-    mdp, predicts = level.mdp(), training.run.learner.predicts
-    table, visits = training.run.q, training.visits
+    mdp, predicts = level.mdp(), training.run.learner.takes_policy
+    table, visits = training.v[:, None] if predicts else training.q, training.visits
     lines = [["time" * bool(mdp.horizon), "state", *(["", "V"] if predicts else ["action", "Q"])]]
     for row, action in np.argwhere(visits.sum(axis=1, keepdims=True) if predicts else visits)[:500]:
         time, state = divmod(row, mdp.n_states)
@@ -176,7 +163,7 @@ def _tried(level: Level, training: Training) -> list[str]:
 
 
 def _summary(level: Level, result: Result, goal: float) -> list[str]:
-    mdp, first, runs = level.mdp(), result.trials.first, len(result.trials.logs)
+    mdp, first, runs = level.mdp(), result.first, len(result.logs)
     v, q = first.v[: mdp.n_states], first.q[: mdp.n_states]
     rows = [
         ["Return, last fifth of the episodes", number(result.late_mean())],
@@ -185,7 +172,7 @@ def _summary(level: Level, result: Result, goal: float) -> list[str]:
     ]
     if result.is_by_step:
         rows = [["Reward, last fifth of the steps", number(result.late_mean("rewards"), 3)]]
-    if first.run.learner.predicts:
+    if first.run.learner.takes_policy:
         rows += [
             ["V at the start", number(float(mdp.start @ v), 4)],
             ["Exact value", number(goal, 4)],

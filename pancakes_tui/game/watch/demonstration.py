@@ -45,8 +45,11 @@ class Frame:
 class Show(ABC):
     units: tuple[str, ...]  # the sizes of step, smallest first
     usual_speed: int  # steps a second
-    mdp: MDP
     can_rewind = True
+
+    @property
+    @abstractmethod
+    def mdp(self) -> MDP: ...
 
     @abstractmethod
     def forward(self, unit: str, seconds: float) -> None:

@@ -1,6 +1,8 @@
 """A learner on show."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from math import inf
 from time import perf_counter
@@ -13,15 +15,18 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Record
+from pancakes_tui.engine.learning.learner import Estimates
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
-from pancakes_tui.engine.learning.training import greedy_value
-from pancakes_tui.engine.model.policies import row_max, tied_best
+from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.policies import random_policy, row_max, tied_best
+from pancakes_tui.engine.model.sampling import row_of
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.engine.solver.scoring import learned_value
 from pancakes_tui.game.scene import Picture
 from pancakes_tui.game.watch.curve import GROWTH, Curve
 from pancakes_tui.game.watch.demonstration import CodeLine, Frame, Show
-from pancakes_tui.game.watch.narration import rates_words, step_numbers
+from pancakes_tui.game.watch.narration import own_numbers, rates_words, step_numbers
 from pancakes_tui.game.watch.timeline import Timeline
 from pancakes_tui.study.marking import differences
 
@@ -61,30 +66,32 @@ class LearnerShow(Show):
     units, usual_speed = ("line", "step", "episode"), 15
 
     def __init__(self, run: Run) -> None:
-        self.learner, self.mdp, self.can_rewind = run.learner, run.mdp, run.learner.native
+        self.learner, self.can_rewind = run.learner, run.learner.is_native
         self.timeline = Timeline(Learning(run), self.can_rewind)
         # Stepping by line reveals a step that has been taken. Until its update shows, so does the
         # table from before it.
         self.line: int | None = None
-        self._before = run.q
+        self._before = run.estimates
         self._is_steered = self._is_hurried = False
         self._scores: list[tuple[int, int, float]] = []  # (step, episode, the policy's value)
         self._next_score = 0.0
         self._truth: Values | None = None
-        if self.learner.predicts:
-            try:
-                self._truth = evaluate(self.mdp, run.target)
-            except PrecisionError:
-                self._truth = None
+        if self.learner.takes_policy and (given := run.policy()) is not None:
+            with suppress(PrecisionError):
+                self._truth = evaluate(run.mdp, given)
 
     @property
     def run(self) -> Run:
         return self.timeline.now.run
 
+    @property
+    def mdp(self) -> MDP:
+        return self.run.mdp
+
     def _lines(self) -> list[int]:
         """The lines of pseudocode that the last step ran."""
-        step = self.run.record.step if self.run.record else None
-        is_over = step is not None and (step.ends or step.cut)
+        record = self.run.record
+        is_over = record is not None and (record.step.ends or record.cut)
         return [i for i, line in enumerate(self.learner.pseudocode) if is_over or not line.at_end]
 
     def _reveal(self, line: int) -> None:
@@ -99,7 +106,7 @@ class LearnerShow(Show):
             self.timeline.now.episodes_at_once = LOG_SIZE
             return
         if line is None:
-            self._before = self.run.q.copy() if unit == "line" else self._before
+            self._before = deepcopy(self.run.estimates) if unit == "line" else self._before
             self.timeline.forward(1)
         if unit == "line":
             self._reveal(0 if line is None else line + 1)
@@ -112,7 +119,7 @@ class LearnerShow(Show):
         self.line, self._is_steered, self._is_hurried = None, False, False
         timeline.seek(steps - 1)
         if unit == "line" and line > 0 and self.run.steps < steps:
-            self._before = self.run.q.copy()
+            self._before = deepcopy(self.run.estimates)
             timeline.forward(1)
             self.line = min(line, self._lines()[-1]) - 1
         elif unit == "episode":
@@ -126,9 +133,8 @@ class LearnerShow(Show):
 
     def steer(self, action: int) -> None:
         """The first press only takes the wheel if the robot was shown at an episode's end."""
-        is_elsewhere = self._robot() != self.run.row
+        is_elsewhere, state = self._robot() != self.run.place, self.run.place[0]
         self.line, self._is_steered, self._is_hurried = None, True, False
-        state = self.run.row % self.mdp.n_states
         if is_elsewhere:
             return
         if self.mdp.offered[state].sum() == 1:
@@ -142,18 +148,20 @@ class LearnerShow(Show):
         self.timeline.change(lambda now: now.run.retune(settings))
 
     def walking_policy(self) -> Floats:
-        return self.run.policy()
+        policy = self.run.policy()
+        return random_policy(self.mdp) if policy is None else policy
 
     def _has_run(self, does: str) -> bool:
         lines = self.learner.pseudocode
         return self.line is None or any(line.does == does for line in lines[: self.line + 1])
 
-    def _robot(self) -> int:
-        """Its row. At an episode's end it lingers, unless the player needs to see the new start."""
+    def _robot(self) -> tuple[int, int]:
+        """Its state and time. At an episode's end it lingers, unless the player is steering."""
         record = self.run.record
         if record is None or self._is_steered or self.run.held:
-            return self.run.row
-        return record.step.next_row if self._has_run("move") else record.step.row
+            return self.run.place
+        step = record.step
+        return (step.next_state, step.next_time) if self._has_run("move") else step[:2]
 
     def _score(self) -> None:
         """Adds a point to the curve of what the table is worth."""
@@ -162,32 +170,27 @@ class LearnerShow(Show):
         is_due = run.episodes > (GROWTH * self._scores[-1][1] if self._scores else 0)
         if not (is_due and (is_free or began >= self._next_score)):
             return
-        if self.learner.predicts:
-            value = float(self.mdp.start @ run.q[: self.mdp.n_states, 0])
+        if self.learner.takes_policy and (v := run.estimates.v) is not None:
+            value = float(self.mdp.start @ v[: self.mdp.n_states])
         else:
-            value = np.nan if np.isnan(run.q).any() else greedy_value(self.mdp, run.policy())
+            value = learned_value(self.mdp, run.policy())
         self._scores.append((run.steps, run.episodes, value))
         self._next_score = began + (perf_counter() - began) / SCORING_SHARE
 
     def frame(self, optimum: Solution | None, view: str, time: int | None) -> Frame:
         mdp, run, record = self.mdp, self.run, self.run.record
-        truth = self._truth if self.learner.predicts else optimum
-        robot_time, robot = divmod(self._robot(), mdp.n_states)
+        truth = self._truth if self.learner.takes_policy else optimum
         step = record.step if record and not self._is_steered else None
-        now, focus = divmod(step.row, mdp.n_states) if step else (robot_time, robot)
+        focus, now = step[:2] if step else self._robot()
         time = now if time is None else time
         rows = slice(time * mdp.n_states, (time + 1) * mdp.n_states)
-        table = (run.q if self._has_run("update") else self._before)[rows].copy()
-        acts = mdp.has_actions & ~np.isnan(row_max(table))
-        if self.learner.predicts:
-            policy = run.target[rows] if len(run.target) > mdp.n_states else run.target
-            picture = Picture("V", table[:, 0], acts, best=policy > 0)
-        else:
-            best = tied_best(table, mdp.offered) & acts[:, None]
-            picture = Picture("max Q", row_max(table), acts, "Q", table, best)
+        is_updated = self._has_run("update")
+        picture = learned_picture(mdp, run.estimates if is_updated else self._before, rows)
         changed = np.zeros(mdp.n_states, dtype=bool)
-        if step and record and time == now and self._has_run("update"):
-            changed[focus] = record.update.after != record.update.before
+        if step and record and is_updated:
+            own = own_numbers(record.numbers)
+            when, where = divmod(own.get("state", row_of(mdp.table, focus, now)), mdp.n_states)
+            changed[where] = when == time and own.get("before", np.nan) != own.get("after")
         self._score()
         episode = run.episodes + (run.at.steps > 0 or run.held is not None)
         return Frame(
@@ -202,64 +205,59 @@ class LearnerShow(Show):
             time=time,
             focus=focus,
             action=step.action if step else None,
-            robot=robot,
+            robot=self._robot()[0],
             changed=changed,
             truth=truth and truth.at(time),
         )
-
-    @property
-    def views(self) -> tuple[str, ...]:
-        has_traces = hasattr(self.run.agent.memory, "trace")
-        return ("visits", "error", *["traces"] * has_traces)
 
     def _other_views(
         self, view: str, main: Picture, rows: slice, truth: Values | None
     ) -> dict[str, Picture | None]:
         """Only the one in view is worked out."""
-        agent, views = self.run.agent, dict.fromkeys(self.views)
+        own, picture = self.learner.views(self.run.agent), None
         if view == "visits":
-            views[view] = Picture(
-                "visits", 1.0 * agent.visits[rows].sum(axis=1), self.mdp.has_actions
-            )
-        elif view == "traces" and view in views:
-            views[view] = Picture(
-                "traces",
-                row_max(agent.memory.trace[rows]),
-                main.acts,
-                best=agent.memory.trace[rows] > 0,
-            )
+            picture = Picture(view, 1.0 * self.run.visits[rows].sum(axis=1), self.mdp.has_actions)
+        elif view in own:
+            picture = Picture(view, row_max(own[view][rows]), main.acts, best=own[view][rows] > 0)
+        elif view == "error" and truth is not None and main.q is not None:
+            picture = Picture("max |Q − q*|", row_max(differences(main.q, truth.q)), main.acts)
         elif view == "error" and truth is not None:
-            if main.q is None:
-                views[view] = Picture("|V − vπ|", differences(main.v, truth.v), main.acts)
-            else:
-                views[view] = Picture(
-                    "max |Q − q*|", row_max(differences(main.q, truth.q)), main.acts
-                )
-        return views
+            name = "|V − vπ|" if self.learner.takes_policy else "|V − v*|"
+            picture = Picture(name, differences(main.v, truth.v), main.acts)
+        return {name: picture if name == view else None for name in ("visits", "error", *own)}
 
     def _charts(self, truth: Values | None) -> dict[str, Chart]:
         level = truth.start_value if truth else None
         _, episodes, values = np.array(self._scores).reshape(-1, 3).T
-        name, mark = ("V at the start", "V") if self.learner.predicts else ("greedy value", "g")
+        name, mark = ("V at the start", "V") if self.learner.takes_policy else ("greedy value", "g")
+        returns = Series(*self.timeline.now.curve.points(), "first")
+        both = {"return": returns, name: Series(episodes, values, "second", mark)}
         return {
-            "return": Chart(
-                [Series(*self.timeline.now.curve.points(), "first")],
-                "episode",
-                level,
-                keeps_beginning=True,
-            ),
-            name: Chart(
-                [Series(episodes, values, "second", mark)], "episode", level, keeps_beginning=True
-            ),
+            key: Chart([one], "episode", level, keeps_beginning=True) for key, one in both.items()
         }
 
     def _code(self, record: Record | None) -> list[CodeLine]:
-        lines = self.learner.pseudocode
-        if record is None:
-            return [CodeLine(line.code, "", False) for line in lines]
-        numbers = step_numbers(self.run, record)
-        current = self._lines()[-1] if self.line is None else self.line
+        exploration = self.run.settings.get("exploration", "").replace("epsilon", "ε")
+        numbers = step_numbers(self.run, record) if record else {}
+        current = (self._lines()[-1] if self.line is None else self.line) if record else -1
         return [
-            CodeLine(line.code, line.shows.format(**numbers) * (i <= current), i == current)
-            for i, line in enumerate(lines)
+            CodeLine(
+                line.code.format(exploration=exploration),
+                line.shows.format(**numbers) if i <= current else "",
+                i == current,
+            )
+            for i, line in enumerate(self.learner.pseudocode)
         ]
+
+
+def learned_picture(mdp: MDP, estimates: Estimates, rows: slice) -> Picture:
+    q, v, policy = (None if table is None else table[rows].copy() for table in estimates)
+    acts, best = mdp.has_actions, None if policy is None else tied_best(policy, mdp.offered)
+    if q is not None:
+        best = tied_best(q, mdp.offered) if best is None else best
+        return Picture("max Q", row_max(q), acts, "Q", q, best)
+    if v is not None:
+        return Picture("V", v, acts, best=None if policy is None else policy > 0)
+    if policy is not None:
+        return Picture("max π", row_max(policy), acts, best=best)
+    return Picture("no values", np.full(mdp.n_states, np.nan), np.zeros_like(acts))

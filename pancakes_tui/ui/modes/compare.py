@@ -14,15 +14,15 @@ from textual.widget import Widget
 
 from pancakes_tui.display.charts import Chart, Series, draw
 from pancakes_tui.engine.errors import InputError, PancakesError
+from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.model.policies import row_max
-from pancakes_tui.engine.parameters import Parameter
+from pancakes_tui.engine.parameters import parameter, parameters_of
 from pancakes_tui.formats.files import printable
 from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.game.scene import Picture, Scene
 from pancakes_tui.game.session import Lineup, Session
-from pancakes_tui.game.watch.methods import parse_entrant
-from pancakes_tui.study.comparison import Band, Result
+from pancakes_tui.game.watch.learner_demonstration import learned_picture
+from pancakes_tui.study.comparison import Band, Result, parse_entrant
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
@@ -34,10 +34,11 @@ from pancakes_tui.world.level import Level
 
 LETTERS = "ABCD"
 PLOTS = {"returns": "Return per episode", "steps": "Steps per episode"}
-SIZES = (
-    Parameter("runs", "runs", 30, "each with its own seed", 1, 10_000),
-    Parameter("episodes", "episodes", 500, "in each run", 1, 1_000_000),
-)
+
+
+class Sizes(NamedTuple):
+    runs: int = parameter(30, "runs", "each with its own seed", 1, 10_000)
+    episodes: int = parameter(500, "episodes", "in each run", 1, 1_000_000)
 
 
 class Finished(NamedTuple):
@@ -49,10 +50,7 @@ class Finished(NamedTuple):
 def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
     mdp = level.mdp()
     result = parse_entrant(entrant).compete(mdp, lineup.runs, lineup.episodes, seed)
-    run = result.trials.first.run
-    v, best = row_max(run.q[: mdp.n_states]), run.policy()[: mdp.n_states] > 0
-    acts = mdp.has_actions & ~np.isnan(v)
-    picture = Picture("V", v, acts, best=best & acts[:, None])
+    picture = learned_picture(mdp, result.first.run.estimates, slice(mdp.n_states))
     return Finished(result, {field: result.band(50, field) for field in PLOTS}, picture)
 
 
@@ -110,11 +108,11 @@ class Compare(Mode):
             (one.bands[self.plot], SERIES[i], LETTERS[i]) for i, one in enumerate(self.finished)
         ]
         edges = [
-            Series(b.episode, y, f"{style}-faint", is_faint=True)
+            Series(b.x, y, f"{style}-faint", is_faint=True)
             for b, style, _ in bands
             for y in (b.low, b.high)
         ]
-        means = [Series(band.episode, band.mean, style, letter) for band, style, letter in bands]
+        means = [Series(band.x, band.mean, style, letter) for band, style, letter in bands]
         is_returns = self.plot == "returns"
         optimum = solution.start_value if solution and is_returns else None
         chart = Chart([*edges, *means], "episode", optimum, logarithmic=not is_returns)
@@ -193,10 +191,12 @@ class Compare(Mode):
         fields = {
             letter: Field(letter, text) for letter, text in zip(LETTERS, entrants, strict=False)
         }
-        fields |= {p.name: Field(p.label, str(getattr(lineup, p.name)), p.help) for p in SIZES}
+        sizes = parameters_of(Sizes)
+        fields |= {p.name: Field(p.label, getattr(lineup, p.name), p.help) for p in sizes}
         note = (
             "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2\n"
-            f"Learners: {', '.join(LEARNERS)}, FILE.py:Class"
+            f"Learners: {', '.join(LEARNERS)}, FILE.py:Class\n"
+            f"Any learner of Q takes exploration={'|'.join(EXPLORATIONS)}"
         )
 
         def read(texts: dict[str, str]) -> Lineup:
@@ -205,7 +205,7 @@ class Compare(Mode):
                 raise InputError("choose two to four learners")
             for text in given:
                 parse_entrant(text)
-            return Lineup(given, *(int(p.checked(texts[p.name])) for p in SIZES))
+            return Lineup(given, *(p.checked(texts[p.name]) for p in sizes))
 
         def apply(chosen: Lineup | None) -> None:
             if chosen:

@@ -262,7 +262,9 @@ class Watch(BoardMode):
             if new is None or (new.settings, new.policy) == (settings, old.policy):
                 return
             self.session.tuned[algorithm.title] = new
-            changed = [p for p in algorithm.parameters if new.settings[p.name] != settings[p.name]]
+            changed = [
+                p for p in algorithm.parameters if new.settings.get(p.name) != settings.get(p.name)
+            ]
             is_live = all(p.live for p in changed) and new.policy == old.policy
             if is_live and isinstance(show, LearnerShow) and show.can_rewind:
                 self.session.method = new

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from pancakes_tui.display.charts import Chart, draw
 from pancakes_tui.engine.model.policies import tied_best
-from pancakes_tui.engine.parameters import Settings, setting_text
-from pancakes_tui.engine.planning.sweeps import action_values
+from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.engine.planning.value_iteration import action_values
 from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.demonstration import Frame
@@ -109,19 +109,17 @@ def draw_code(panel: Panel, title: str, frame: Frame, walk: Walk | None, pace: T
 
 
 def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> Form[Method]:
-    fields = {}
-    for p in algorithm.parameters:
-        value = settings[p.name]
-        if isinstance(value, bool):
-            fields[p.name] = Field(p.label, "yes" if value else "no", p.help, ("no", "yes"))
-        else:
-            fields[p.name] = Field(p.label, setting_text(value), p.help, p.choices)
+    fields = {
+        p.name: Field(p.label, settings.get(p.name, p.default), p.help, p.choices)
+        for p in algorithm.parameters
+    }
     if algorithm.takes_policy:
         fields["policy"] = Field("policy", policy, "optimal, random, north,east or a file")
 
     def read(texts: dict[str, str]) -> Method:
         chosen = texts.pop("policy", policy).strip()
         given = {key: text.strip().replace(",", ".") for key, text in texts.items()}
-        return Method(algorithm.name, algorithm.settings(given), chosen)
+        used = {p.name: given[p.name] for p in algorithm.parameters if p.applies(given)}
+        return Method(algorithm.name, algorithm.settings(used), chosen)
 
     return Form(algorithm.title, fields, read)
