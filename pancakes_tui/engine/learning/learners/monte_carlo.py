@@ -45,24 +45,26 @@ class Returns(NamedTuple):
 
 
 @kernel
-def learn_returns(
-    table: Any, entry: int, tail: float, trail: Trail, step: Experience, context: Context[Any]
-) -> Returns:
-    """Notes the step. At the end, goes back through the episode: V ← V + α (G − V), or so for Q."""
-    length = trail.length[0] + 1
-    trail.entries[length - 1], trail.rewards[length - 1] = entry, step.reward
+def note(trail: Trail, entry: int, reward: float) -> Returns:
+    length = trail.length[0]
+    trail.entries[length], trail.rewards[length], trail.length[0] = entry, reward, length + 1
     trail.pending[entry] += 1
-    trail.length[0] = 0 if step.ends or step.cut else length
+    return Returns(length + 1, 0.0, 0.0, 0.0, 0.0, 0.0)
 
-    g, before, alpha = tail, table[entry], 0.0
-    for t in range(length - 1 - trail.length[0], -1, -1):
+
+@kernel
+def learn_returns(table: Floats, tail: float, trail: Trail, context: Context[Any]) -> Returns:
+    """Goes back through the episode: G ← R + γ G, and V ← V + α (G − V), or so for Q."""
+    g, before, alpha, length = tail, 0.0, 0.0, trail.length[0]
+    for t in range(length - 1, -1, -1):
         g, entry = trail.rewards[t] + context.gamma * g, trail.entries[t]
         trail.pending[entry] -= 1
         if trail.pending[entry] == 0:  # the first visit
             trail.updates[entry] += 1
             before, alpha = table[entry], context.step_size.at(trail.updates[entry])
             table[entry] += alpha * (g - table[entry])
-    return Returns(length, g, before, g - before, alpha, table[entry])
+    trail.length[0] = 0
+    return Returns(length, g, before, g - before, alpha, table[trail.entries[0]])
 
 
 def empty_trail(setup: Setup, entries: int) -> Trail:
@@ -84,15 +86,20 @@ class VReturns(NamedTuple):
 @kernel
 def learn_q(agent: QReturns, step: Experience, context: Context[Any]) -> Returns:
     q, next_s, pi = agent.q, step.next_state, context.exploration
+    noted = note(agent.trail, step.state * q.shape[1] + step.action, step.reward)
+    if not (step.ends or step.cut):
+        return noted
     tail = pi.expected_value(q[next_s], context.visits[next_s]) if step.cut else 0.0
-    entry = step.state * q.shape[1] + step.action
-    return learn_returns(q.ravel(), entry, tail, agent.trail, step, context)
+    return learn_returns(q.reshape(q.size), tail, agent.trail, context)
 
 
 @kernel
 def learn_v(agent: VReturns, step: Experience, context: Context[Any]) -> Returns:
+    noted = note(agent.trail, step.state, step.reward)
+    if not (step.ends or step.cut):
+        return noted
     tail = agent.v[step.next_state] if step.cut else 0.0
-    return learn_returns(agent.v, step.state, tail, agent.trail, step, context)
+    return learn_returns(agent.v, tail, agent.trail, context)
 
 
 def _waiting(update: str) -> tuple[Line, ...]:
