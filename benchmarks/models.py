@@ -52,8 +52,8 @@ def scattered(level, rng, symbol, tile, count):
 
 VARIATIONS = {
     "meadow": lambda level, rng: level,
-    "goals": lambda level, rng: scattered(level, rng, "P", BUILT_IN["P"], level.n_cells // 500),
-    "wind": lambda level, rng: scattered(level, rng, "w", Tile(wind=(-1, 0)), level.n_cells // 5),
+    "goals": lambda level, rng: scattered(level, rng, "P", BUILT_IN["P"], level.n_places // 500),
+    "wind": lambda level, rng: scattered(level, rng, "w", Tile(wind=(-1, 0)), level.n_places // 5),
     "memory": lambda level, rng: scattered(level, rng, "b", Tile(reward=8.0, once=True), 6),
     "horizon": lambda level, rng: replace(level, horizon=200),
 }

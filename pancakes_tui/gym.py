@@ -10,7 +10,6 @@ from pancakes_tui.engine.errors import InputError, missing_extra
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Transition, row_of, step_to, take_step
 from pancakes_tui.formats.levels.loading import load_level
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import OVERRIDES, Level
 
 try:
@@ -50,8 +49,8 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
         self.observation_space = gymnasium.spaces.Discrete(self._observations)
         self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)
         self.s = mdp.first_start
-        if isinstance(self.level, GridLevel):
-            self.nrow, self.ncol = self.level.height, self.level.width
+        if self.level.geometry.places is not None:
+            self.nrow, self.ncol = self.level.geometry.shape
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -107,21 +106,18 @@ class PancakesEnv(gymnasium.Env[Any, Any]):
     @property
     def desc(self) -> Any:
         """The map in the order of the states, with FrozenLake's F for floor and G for the goal."""
-        if not isinstance(self.level, GridLevel):
-            raise AttributeError("this level is a table, and has no map")
-        rows = [row.replace(".", "F").replace("P", "G") for row in self.level.map]
-        return np.array([[symbol.encode() for symbol in row] for row in rows[:: -self.level.north]])
+        letters = "".join(self.level.geometry.symbols).replace(".", "F").replace("P", "G")
+        return np.array([letter.encode() for letter in letters]).reshape(self.nrow, self.ncol)
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        state = self.s % self.mdp.n_states
-        if not isinstance(self.level, GridLevel):
-            return f"{self.mdp.name(state)}\n"
-        cells = [list(row) for row in self.level.map]
-        row, column = self.level.row_column(state)
-        cells[row][column] = "@"
-        return "".join(" ".join(row) + "\n" for row in cells)
+        state, geometry = self.s % self.mdp.n_states, self.level.geometry
+        if geometry.places is None:
+            return f"{geometry.label(state)}\n"
+        cells = np.array(list(geometry.symbols))
+        cells[state % geometry.n_places] = "@"
+        return "".join(" ".join(row) + "\n" for row in cells[geometry.places])
 
 
 class _Default(int):

@@ -92,7 +92,7 @@ def run(args: list[str]) -> int:
         return 2  # the reader, such as `head`, has had enough
     except OSError as error:
         message = f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}"
-    from pancakes_tui.formats.files import printable
+    from pancakes_tui.engine.errors import printable
 
     with suppress(OSError):
         print(f"pancakes-tui: {printable(message)}", file=sys.stderr)

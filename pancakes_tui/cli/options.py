@@ -13,10 +13,10 @@ from typing import Any
 
 import click
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.parameters import Parameter, parameters_of, setting_text
 from pancakes_tui.engine.runtime.reporting import listening
-from pancakes_tui.formats.files import inside, is_same_file
+from pancakes_tui.formats.files import is_same_file
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
 Command = Callable[..., Any]

@@ -8,7 +8,7 @@ from plotille import Canvas
 from rich.text import Text
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.formats.notation import squeezed
+from pancakes_tui.notation import squeezed
 
 LABEL = 6  # columns for the y axis's numbers
 BLANK = " \u2800"

@@ -1,6 +1,7 @@
 """Figures for slides, drawn with matplotlib."""
 
 import warnings
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,11 @@ from pancakes_tui.display.charts import y_range
 from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.formats.files import write_atomically
-from pancakes_tui.formats.notation import counted, fixed, shared_decimals
+from pancakes_tui.notation import counted, fixed, shared_decimals
 from pancakes_tui.study.comparison import Result
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.geometry import StateList
+from pancakes_tui.world.grid import Grid
 from pancakes_tui.world.level import Level
 
 try:
@@ -107,15 +109,7 @@ def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | N
         f"optimal {subject}" if sweeps is None else f"{subject} after {counted(sweeps, 'sweep')}"
     )
     when = f", t = {solution.time}" if len(solution.by_time) > 1 else ""
-    if isinstance(level, GridLevel):
-        scale = min(1.0, 16 / max(level.width, level.height))
-        figure = Figure(
-            (level.width * scale + 1.5, level.height * scale + 0.8), layout="compressed"
-        )
-        GridDrawing(figure.add_subplot(), level, solution, scale).draw(show)
-    else:
-        figure = Figure((8, 4.5), layout="constrained")
-        _draw_table(figure.add_subplot(), solution, show)
+    figure = DRAWINGS[level.geometry.kind](level.geometry, solution, show)
     figure.axes[0].set_title(f"{level.name}: {subject} (γ = {level.gamma:g}{when})")
     return figure
 
@@ -123,20 +117,22 @@ def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | N
 class GridDrawing:
     """The slice that episodes start in. Cell (row, column) is centred on x = column, y = row."""
 
-    def __init__(self, axes: Axes, level: GridLevel, solution: Solution, scale: float) -> None:
-        self.axes, self.level, self.solution, self.scale = axes, level, solution, scale
-        self.mdp = solution.mdp
-        first = level.beside(0, self.mdp.first_start)
-        self.states = level.like_map(np.arange(first, first + level.n_cells))
+    def __init__(self, grid: Grid, solution: Solution) -> None:
+        self.grid, self.solution, self.mdp = grid, solution, solution.mdp
+        self.scale = min(1.0, 16 / max(grid.width, grid.height))
+        size = grid.width * self.scale + 1.5, grid.height * self.scale + 0.8
+        self.figure = Figure(size, layout="compressed")
+        self.axes = self.figure.add_subplot()
+        self.states = grid.beside(0, self.mdp.first_start) + grid.places
         self.acts = self.mdp.has_actions[self.states]
 
-    def draw(self, show: str) -> None:
-        axes, level, solution = self.axes, self.level, self.solution
-        labelled = max(level.width, level.height) <= MOST_LABELLED
+    def draw(self, show: str) -> Figure:
+        axes, grid, solution = self.axes, self.grid, self.solution
+        labelled = max(grid.width, grid.height) <= MOST_LABELLED
         if show != "values" and not labelled:
             raise InputError(f"--show {show} needs a map of at most {MOST_LABELLED} cells a side")
         heat = Heat((solution.q if show == "q" else solution.v)[self.states[self.acts]])
-        walls = level.like_map(level.by_cell(lambda tile: tile.wall))
+        walls = grid.by_cell(lambda tile: tile.wall)[grid.places]
         axes.imshow(
             walls, cmap=colormaps["gray"].with_extremes(under=PAPER, over=WALL), vmin=0.4, vmax=0.6
         )
@@ -147,30 +143,28 @@ class GridDrawing:
         if show != "policy":
             axes.figure.colorbar(heat, ax=axes, shrink=0.8, fraction=0.05)
         if not labelled:
-            return
+            return self.figure
         for (y, x), state in np.ndenumerate(self.states):
             if not walls[y, x]:
                 self._cell(x, y, int(state), show, heat)
         edges: dict[str, Any] = {"colors": WALL if show == "q" else "white", "lw": 2 * self.scale}
-        axes.hlines(np.arange(level.height + 1) - 0.5, -0.5, level.width - 0.5, **edges)
-        axes.vlines(np.arange(level.width + 1) - 0.5, -0.5, level.height - 0.5, **edges)
-        pairs = np.array([[level.row_column(cell)[::-1] for cell in pair] for pair in level.fences])
-        for a, b in pairs:
+        axes.hlines(np.arange(grid.height + 1) - 0.5, -0.5, grid.width - 0.5, **edges)
+        axes.vlines(np.arange(grid.width + 1) - 0.5, -0.5, grid.height - 0.5, **edges)
+        for pair in grid.fences:
+            a, b = (np.array(grid.row_column(cell)[::-1]) for cell in pair)
             middle, half = (a + b) / 2, (b - a)[::-1] / 2
-            axes.add_collection(
-                LineCollection(
-                    [[middle - half, middle + half]], colors="#d62728", linewidth=5 * self.scale
-                )
-            )
+            ends = [middle - half, middle + half]
+            axes.add_collection(LineCollection([ends], colors="#d62728", linewidth=5 * self.scale))
+        return self.figure
 
     def _cell(self, x: int, y: int, state: int, show: str, heat: Heat) -> None:
         axes, solution, size = self.axes, self.solution, 16 * self.scale
-        symbol, tile = self.level.symbol_at(state), self.level.tile_at(state)
+        symbol, tile = self.grid.symbol_at(state), self.grid.tile_at(state)
         offered = np.flatnonzero(self.mdp.offered[state]).tolist()
         moves = {a: MOVES[self.mdp.actions[a]] for a in offered if self.mdp.actions[a] in MOVES}
         ink = INK if show == "policy" or not offered else heat.ink(solution.v[state])
         if not offered or (show == "policy" and not moves):
-            reward = self.level.step_reward if tile.reward is None else tile.reward
+            reward = self.grid.step_reward if tile.reward is None else tile.reward
             label = f"{symbol}\n{reward:+g}".replace("-", "−")
             axes.text(x, y, label, ha="center", va="center", size=size, weight="bold", color=ink)
             return
@@ -213,7 +207,7 @@ class GridDrawing:
         self, x: int, y: int, state: int, moves: dict[int, tuple[int, int]], heat: Heat
     ) -> None:
         """Four triangles, or with more moves than that, nine squares."""
-        triangles = set(self.level.actions) <= set(list(MOVES)[:4])
+        triangles = set(self.grid.actions) <= set(list(MOVES)[:4])
         square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
         shapes = [square / 2]
         for action, (east, north) in moves.items():
@@ -232,8 +226,9 @@ class GridDrawing:
         )
 
 
-def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
-    mdp = solution.mdp
+def _list_figure(geometry: StateList, solution: Solution, show: str) -> Figure:
+    figure = Figure((8, 4.5), layout="constrained")
+    mdp, axes = solution.mdp, figure.add_subplot()
     states = np.flatnonzero(mdp.has_actions)
     names, places = [mdp.name(state) for state in states.tolist()], np.arange(len(states))
     every = 1 + len(states) // (MOST_ROWS // 2)
@@ -264,6 +259,13 @@ def _draw_table(axes: Axes, solution: Solution, show: str) -> None:
         axes.set_ylabel("action")
     axes.set_xticks(places[::every], names[::every])
     axes.set_xlabel("state")
+    return figure
+
+
+DRAWINGS: dict[str, Callable[[Any, Solution, str], Figure]] = {
+    "grid": lambda grid, solution, show: GridDrawing(grid, solution).draw(show),
+    "list": _list_figure,
+}
 
 
 @in_our_style

@@ -10,9 +10,8 @@ from pancakes_tui.cli.options import clear_progress
 from pancakes_tui.display.plain_text import spelled_out
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.formats.notation import action_names, counted, fixed, number, shared_decimals
+from pancakes_tui.notation import action_names, counted, fixed, number, shared_decimals
 from pancakes_tui.world.directions import ARROWS
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 MOST_COLUMNS, MOST_ROWS = 45, 200
@@ -56,21 +55,23 @@ def start_line(value: float, of_optimum: bool = False) -> str:
 
 
 def fits(level: Level) -> bool:
-    if isinstance(level, GridLevel):
-        return level.width <= MOST_COLUMNS and level.height <= MOST_ROWS
-    return level.mdp().n_states <= MOST_ROWS
+    rows, columns = level.geometry.shape
+    return (rows or level.mdp().n_states) <= MOST_ROWS and columns <= MOST_COLUMNS
 
 
-def grid(level: GridLevel, write: Callable[[int], str], shown: int | None = None) -> list[str]:
+def as_map(level: Level, write: Callable[[int], str], shown: int | None = None) -> list[str]:
     """Lays out `write(state)` like the map, with the tile's symbol where it gives nothing.
 
     The slice is the one that holds the state `shown`, by default the start.
     """
-    first = level.beside(0, level.mdp().first_start if shown is None else shown)
-    states = level.like_map(np.arange(first, first + level.n_cells)).tolist()
-    rows = [[write(state) or level.symbol_at(state) for state in row] for row in states]
-    note = [f"  (states {first} to {first + level.n_cells - 1})"] * (level.n_states > level.n_cells)
-    return [f"  {line}" for line in aligned(rows)] + note
+    geometry, symbols = level.geometry, level.geometry.symbols
+    states = geometry.slice_of(level.mdp().first_start if shown is None else shown)
+    places = np.asarray(geometry.places).tolist()
+    rows = [[write(states.start + place) or symbols[place] for place in row] for row in places]
+    lines = [f"  {line}" for line in aligned(rows)]
+    if geometry.n_states > geometry.n_places:
+        lines.append(f"  (states {states.start} to {states.stop - 1})")
+    return lines
 
 
 def arrows(mdp: MDP, marked: Bools) -> Callable[[int], str]:
@@ -88,10 +89,15 @@ def values_text(
     if not fits(level):
         return [TOO_LARGE]
     decimals = shared_decimals(v)
-    if isinstance(level, GridLevel):
-        lines = [title, *grid(level, lambda s: fixed(v[s], decimals) if mdp.has_actions[s] else "")]
+    if level.geometry.places is not None:
+        lines = [
+            title,
+            *as_map(level, lambda s: fixed(v[s], decimals) if mdp.has_actions[s] else ""),
+        ]
         return (
-            lines if best is None else [*lines, "", "Best actions", *grid(level, arrows(mdp, best))]
+            lines
+            if best is None
+            else [*lines, "", "Best actions", *as_map(level, arrows(mdp, best))]
         )
 
     decimals = max(decimals, shared_decimals(q))

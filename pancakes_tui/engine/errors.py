@@ -1,11 +1,14 @@
 """Errors whose message is meant for the user, and the limits that some of them name."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 MAX_STATES = 2_097_152
 MAX_ENTRIES = 50_000_000
 MAX_REWARD = 1e9
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class PancakesError(ValueError):
@@ -40,3 +43,19 @@ def unknown(kind: str, given: str, known: Iterable[str]) -> str:
 
 def missing_extra(extra: str, package: str) -> str:
     return f'this needs {package}. In the pancakes-tui folder, run: pip install ".[{extra}]"'
+
+
+def printable(text: str) -> str:
+    """Text that cannot give orders to a terminal."""
+    return CONTROL.sub("\ufffd", text)
+
+
+@contextmanager
+def inside(place: object) -> Iterator[None]:
+    """Puts the place, such as a file or a line, in front of any complaint."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{place}: {(error.strerror or str(error)).lower()}") from None

@@ -1,25 +1,17 @@
 """Reading and writing the user's files, with failures as messages."""
 
 import os
-import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 from uuid import uuid4
 
 from charset_normalizer import from_bytes
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 
 MEBIBYTE = 2**20
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Text that cannot give orders to a terminal."""
-    return CONTROL.sub("\ufffd", text)
 
 
 def data_folder() -> Path:
@@ -30,17 +22,6 @@ def data_folder() -> Path:
 
 def drafts_folder() -> Path:
     return data_folder() / "drafts"
-
-
-@contextmanager
-def inside(place: object) -> Iterator[None]:
-    """Puts the place, such as a file or a line, in front of any complaint."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{place}: {(error.strerror or str(error)).lower()}") from None
 
 
 def read_bytes(path: Path, most_mebibytes: int) -> bytes:

@@ -5,11 +5,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners import find_learner
 from pancakes_tui.engine.learning.own import OwnLearner, blaming
-from pancakes_tui.formats.files import inside
 
 
 def is_own(name: str) -> bool:

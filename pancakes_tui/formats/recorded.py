@@ -6,12 +6,12 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, Transition, step_to
 from pancakes_tui.engine.model.trajectories import Trajectory
 from pancakes_tui.formats.answers.reading import MAX_MEBIBYTES
-from pancakes_tui.formats.files import inside, read_text
+from pancakes_tui.formats.files import read_text
 from pancakes_tui.formats.levels.table import OUTCOME_SYNONYMS
 from pancakes_tui.formats.numerals import parse_truth
 from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, protect, unprotect
@@ -63,14 +63,15 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
 
     find = action_finder(mdp.actions, set(sheet.cells("action")))
 
+    def state_of(cell: str) -> int:
+        return level.find_state(unprotect(cell))
+
     def action_of(cell: str) -> int:
         return 0 if not cell and mdp.n_actions == 1 else find(unprotect(cell))
 
-    states, actions = sheet.read("state", level.find_state), sheet.read("action", action_of)
+    states, actions = sheet.read("state", state_of), sheet.read("action", action_of)
     rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", parse_truth)
-    nexts = sheet.read(
-        "next", lambda cell: None if _is_nowhere(mdp, cell) else level.find_state(cell)
-    )
+    nexts = sheet.read("next", lambda cell: None if _is_nowhere(mdp, cell) else state_of(cell))
     # An episode's label may be on its first row only.
     labels = sheet.cells("episode")
     for i in range(1, len(labels)):

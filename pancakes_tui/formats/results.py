@@ -12,8 +12,8 @@ from pancakes_tui.cli.options import clear_progress
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import offered_by_row
-from pancakes_tui.formats.notation import action_names
 from pancakes_tui.formats.sheet import protect, write_rows
+from pancakes_tui.notation import action_names
 
 
 def numbers(values: Floats | float, present: Bools | bool = True) -> Any:

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.formats.files import printable
+from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.formats.levels.loading import CAMPAIGN, own_levels, read_level, shipped_levels
-from pancakes_tui.formats.notation import counted
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 
@@ -39,32 +36,7 @@ class Entry:
     def summary(self) -> str:
         if isinstance(level := self.content, str):
             return f"broken: {level}"
-        return ", ".join(features(level))
-
-
-def features(level: Level) -> list[str]:
-    """A few words on what is special about a level."""
-    timing = [f"γ {level.gamma:g}"] * (level.gamma < 1) + [f"horizon {level.horizon}"] * bool(
-        level.horizon
-    )
-    if not isinstance(level, GridLevel):
-        return ["table", *timing]
-    tiles = [tile for symbol, tile in level.tiles.items() if len(level.cells_of(symbol))]
-    rules = {
-        "slip": level.slip.chances() != {"none": 1},
-        "wind": any(tile.wind != (0, 0) for tile in tiles),
-        "teleports": any(tile.goto for tile in tiles),
-        "fences": level.fences,
-        "noisy rewards": any(tile.reward_sd for tile in tiles),
-        "doors": any(tile.needs for tile in tiles),
-        counted(len(level.once_cells), "once tile"): level.once_cells,
-        "pays on exit": level.tiles_act == "on-exit",
-    }
-    return [
-        f"{level.width}×{level.height}",
-        *timing,
-        *(rule for rule, used in rules.items() if used),
-    ]
+        return ", ".join(level.features())
 
 
 def catalogue() -> list[Entry]:

@@ -20,10 +20,9 @@ from pancakes_tui.formats.files import write_atomically
 from pancakes_tui.formats.levels.loading import open_level
 from pancakes_tui.formats.levels.parsing import parse_level
 from pancakes_tui.formats.levels.saving import level_text
-from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.edit.painting import Painting, Sketch, shape_of
 from pancakes_tui.game.session import Session
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
 
@@ -78,7 +77,7 @@ class Unsaved(NamedTuple):
 
     def draft(self) -> Draft:
         def toml(level: Level) -> str | None:
-            return level_text(level) if isinstance(level, GridLevel) else None
+            return level_text(grid) if (grid := editable(level)) else None
 
         path = os.fsencode(self.path.absolute()) if self.path else None
         policies = [PaintedPolicy(one.actions.tolist(), toml(on)) for on, one in self.paintings]

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.values import Solution, Values
-from pancakes_tui.world.level import Level
 
 Layout = Literal["plain", "states", "values", "q", "arrows"]
 VIEWS: tuple[Layout, ...] = ("values", "q", "arrows", "plain", "states")
@@ -50,7 +49,7 @@ def picture_of(values: Values) -> Picture:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    level: Level
+    geometry: Any  # of the kind that its painter draws
     layout: Layout = "plain"
     picture: Picture | None = None
     shown: int = 0  # a state of the slice to show; the view keeps it in sight

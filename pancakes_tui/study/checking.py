@@ -17,10 +17,9 @@ from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.solver.solving import solve
 from pancakes_tui.formats.answers.parts import Answer, Part, Reading
 from pancakes_tui.formats.answers.reading import read_answer, read_policy
-from pancakes_tui.formats.notation import action_names, counted, number
 from pancakes_tui.formats.sheet import quoted
+from pancakes_tui.notation import action_names, counted, number
 from pancakes_tui.study import marking
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 LAST_BITS = 1e-9  # of the largest value: what a different order of sums can change
@@ -78,16 +77,16 @@ def check(level: Level, path: Path, question: Question) -> list[Verdict]:
 
 
 def _refuse_other_origin(level: Level, path: Path, question: Question) -> None:
-    if not isinstance(level, GridLevel) or level.height == 1:
+    if not (origin := level.geometry.other_origin) or level.geometry.shape[0] == 1:
         return
-    other, is_right = level.overridden(origin=level.other_origin), False
+    other, is_right = level.overridden(origin=origin), False
     with suppress(PancakesError):
         answer = read_answer(other, path, question.reading)
         is_right = Marker(other, question).mark(answer)[0].passed
     if is_right:
         raise InputError(
-            f"{path}: this is right if states are numbered from the {other.origin} corner, but "
-            f"the level numbers them from the {level.origin}; add --origin {other.origin}"
+            f"{path}: this is right if states are numbered from the {origin} corner, but "
+            f"the level numbers them from the {other.geometry.other_origin}; add --origin {origin}"
         )
 
 
@@ -95,8 +94,7 @@ def _is_right_upside_down(marker: "Marker", path: Path) -> bool:
     """Reshaping an array by state gives that, where states count from the bottom."""
     level, reading = marker.level, marker.question.reading._replace(bottom_first=True)
     with suppress(PancakesError):
-        if isinstance(level, GridLevel) and level.north > 0:
-            return marker.mark(read_answer(level, path, reading))[0].passed
+        return marker.mark(read_answer(level, path, reading))[0].passed
     return False
 
 

@@ -20,8 +20,8 @@ from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.solver.solving import solve
-from pancakes_tui.formats.notation import number
 from pancakes_tui.formats.own_agent import load_learner
+from pancakes_tui.notation import number
 from pancakes_tui.study.marking import shortfall
 from pancakes_tui.study.trials import Trial, train_many
 

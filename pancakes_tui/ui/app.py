@@ -16,17 +16,16 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from pancakes_tui.display.plain_text import to_ascii
-from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.formats.files import drafts_folder, inside
+from pancakes_tui.engine.errors import PancakesError, inside
+from pancakes_tui.formats.files import drafts_folder
 from pancakes_tui.formats.levels.loading import CAMPAIGN, shipped_levels
-from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.session import Session, solved
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.widgets.palette import COLOURS, THEMES
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 if TYPE_CHECKING:
@@ -155,7 +154,7 @@ class PancakesApp(App[None]):
         session = self.session
         if name == self.mode.NAME or self._is_in_dialog:
             return
-        if name == "Edit" and not isinstance(session.level, GridLevel):
+        if name == "Edit" and not editable(session.level):
             self.mode.complain(
                 "The editor paints grids only. Change a table's file, and it reloads."
             )
@@ -181,7 +180,7 @@ class PancakesApp(App[None]):
             document = load()
             with inside(document.path):
                 level = document.level.overridden(**overrides)
-                if mode != "Edit" or not isinstance(level, GridLevel):
+                if mode != "Edit" or not editable(level):
                     level.mdp()
             return document, level
 
@@ -198,7 +197,7 @@ class PancakesApp(App[None]):
         self.project(None)
         self.session.open(document, overrides)
         self.solve()
-        self._switch("Play" if mode == "Edit" and not isinstance(level, GridLevel) else mode)
+        self._switch("Play" if mode == "Edit" and not editable(level) else mode)
         if document.shipped_name:
             self.session.progress.remember("level", document.shipped_name)
 
@@ -238,11 +237,7 @@ class PancakesApp(App[None]):
     def reload_if_touched(self) -> None:
         """A table is edited in another program, so the game follows its file."""
         document = self.session.document
-        if (
-            not isinstance(document.level, GridLevel)
-            and not self._is_in_dialog
-            and document.was_touched()
-        ):
+        if not editable(document.level) and not self._is_in_dialog and document.was_touched():
             assert document.path
             self._open(partial(Document.open, document.path), **self.session.overrides)
 

@@ -8,18 +8,11 @@ from typing import TYPE_CHECKING
 
 from textual.app import App
 
-from pancakes_tui.engine.errors import InputError, PancakesError
-from pancakes_tui.formats.files import (
-    drafts_folder,
-    inside,
-    is_same_file,
-    printable,
-    write_atomically,
-)
+from pancakes_tui.engine.errors import InputError, PancakesError, inside, printable
+from pancakes_tui.formats.files import drafts_folder, is_same_file, write_atomically
 from pancakes_tui.game.edit.document import OverwriteError
 from pancakes_tui.game.session import Session
 from pancakes_tui.ui.widgets.dialogs import Field, Form, Menu
-from pancakes_tui.world.grid import GridLevel
 
 if TYPE_CHECKING:
     from pancakes_tui.game.drafts import Drafts
@@ -135,7 +128,7 @@ class Saver:
             sketch.saved = painting
 
         stem = session.document.path.stem if session.document.path else "my"
-        suffix = ".txt" if isinstance(session.level, GridLevel) else ".csv"
+        suffix = ".txt" if session.level.geometry.has_directions else ".csv"
         return await self._save(save, Path(f"{stem}-policy{suffix}"), True, "Save the policy")
 
     async def _settle(self, name: str, save: Callable[[], Awaitable[bool]]) -> bool:

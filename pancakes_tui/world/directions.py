@@ -19,6 +19,7 @@ MOVES = {
 }
 STOP = "stop"
 ARROWS = dict(zip([*MOVES, STOP], "↑→↓←↗↘↙↖o×", strict=True))
+SMALL_ARROWS = ARROWS | dict(zip(["north", "east", "south", "west"], "▴▸▾◂", strict=True))
 NICKNAMES = {
     **dict(zip(["up", "right", "down", "left"], MOVES, strict=False)),
     **dict(zip(["n", "e", "s", "w", "ne", "se", "sw", "nw"], MOVES, strict=False)),

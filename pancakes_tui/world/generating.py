@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, unknown
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.tiles import BUILT_IN, Tile
 
 SMALLEST = 3

@@ -1,12 +1,11 @@
 """`gym:ID`: a registered Gymnasium environment as a level, numbered as Gymnasium numbers it."""
 
 import warnings
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
 from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra, unknown
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.formats.levels.table import NamedLevel
+from pancakes_tui.world.named_level import ModelLevel
 
 PREFIX = "gym:"
 # Gymnasium names its actions only in its documentation.
@@ -17,20 +16,7 @@ ACTIONS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class GymLevel(NamedLevel):
-    model: MDP = field(repr=False)
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {self.model.name(state): state for state in range(self.model.n_states)}
-
-    def _build(self) -> MDP:
-        mdp = replace(self.model, gamma=self.gamma, horizon=self.horizon)
-        return self._starting(mdp, mdp.start)
-
-
-def gym_level(name: str) -> GymLevel:
+def gym_level(name: str) -> ModelLevel:
     try:
         import gymnasium
     except ImportError:
@@ -47,4 +33,4 @@ def gym_level(name: str) -> GymLevel:
         raise PancakesError(f"{PREFIX}{name}: {' '.join(str(error).split())[:200]}") from None
     mdp = MDP.from_gymnasium(env, 1.0, actions=ACTIONS.get(type(env.unwrapped).__name__))
     names = mdp.state_names or tuple(map(str, range(mdp.n_states)))
-    return GymLevel(name=spec.id, model=replace(mdp, state_names=names))
+    return ModelLevel.of(replace(mdp, state_names=names), spec.id)

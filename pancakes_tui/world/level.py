@@ -3,28 +3,15 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pancakes_tui.engine.errors import MAX_REWARD, InputError
+from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.formats.files import CONTROL
+from pancakes_tui.world.geometry import Geometry, StateList
+from pancakes_tui.world.schema import check_range, check_text
 
 OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise", "origin")
 ORIGINS = ("bottom-left", "top-left")
-
-
-def check_range(key: str, value: float | None, low: float, high: float) -> None:
-    if value is not None and not low <= value <= high:
-        raise InputError(f"{key}: must be from {low:,.10g} to {high:,.10g}, not {value}")
-
-
-def check_reward(key: str, value: float | None) -> None:
-    check_range(key, value, -MAX_REWARD, MAX_REWARD)
-
-
-def check_text(key: str, text: str | None) -> None:
-    if text and (found := CONTROL.search(text)):
-        raise InputError(f"{key}: holds the control character {found.group()!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +19,7 @@ class Level(ABC):
     name: str = ""
     about: str = ""
     gamma: float = 1.0
-    horizon: int | None = None
+    horizon: Annotated[int | None, "steps; empty for none"] = None
 
     def check(self) -> None:
         """Raises `InputError` if the level breaks a rule. The editor holds levels that do."""
@@ -53,23 +40,17 @@ class Level(ABC):
     @abstractmethod
     def _build(self) -> MDP: ...
 
-    @property
-    def n_places(self) -> int:
-        """How many states a board shows at once: a grid's cells, or all of a table."""
-        return self.mdp().n_states
+    @cached_property
+    def geometry(self) -> Geometry:
+        return StateList(self.mdp())
 
-    def beside(self, state: int, other: int) -> int:
-        """The state in the same place as `state`, but in the slice that holds `other`."""
-        return other - other % self.n_places + state % self.n_places
+    def features(self) -> list[str]:
+        """A few words on what is special about it."""
+        return ["table", *self._timing()]
 
-    def slice_of(self, state: int) -> slice:
-        """The states that a board shows together with this one."""
-        first = self.beside(0, state)
-        return slice(first, first + self.n_places)
-
-    def neighbour(self, state: int, right: int, down: int) -> int:
-        """So many places away on the screen, but no further than the edge."""
-        return max(0, min(state + down, self.n_places - 1))
+    def _timing(self) -> list[str]:
+        words = {f"γ {self.gamma:g}": self.gamma < 1, f"horizon {self.horizon}": self.horizon}
+        return [word for word, applies in words.items() if applies]
 
     @abstractmethod
     def find_state(self, word: str) -> int:

@@ -9,7 +9,7 @@ from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.world.directions import MOVES, STOP, slipped
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid import Grid
 
 
 class Effect(NamedTuple):
@@ -36,46 +36,46 @@ def run_ends(blocked: Bools, axis: int) -> tuple[Ints, Ints]:
 class Rules:
     """Every array here is by state."""
 
-    def __init__(self, level: GridLevel) -> None:
-        self.level, self.on_exit = level, level.tiles_act == "on-exit"
-        self.state = np.arange(level.n_states, dtype=np.int32)
-        self.bits, self.cell = np.divmod(self.state, level.n_cells)
-        self.y, self.x = np.divmod(self.cell, level.width)
-        kind, tiles = level.kinds[self.cell], level.tiles.values()
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.on_exit = grid, grid.tiles_act == "on-exit"
+        self.state = np.arange(grid.n_states, dtype=np.int32)
+        self.bits, self.cell = np.divmod(self.state, grid.n_places)
+        self.y, self.x = np.divmod(self.cell, grid.width)
+        kind, tiles = grid.kinds[self.cell], grid.tiles.values()
 
         self.wall = np.array([tile.wall for tile in tiles])[kind]
         self.terminal = np.array([tile.terminal for tile in tiles])[kind] & ~self.wall
         self.wind = np.array([tile.wind for tile in tiles], dtype=np.int32).T[:, kind]
-        shut = np.array([level.bits_needed(tile) for tile in tiles])[kind] & ~self.bits != 0
+        shut = np.array([grid.bits_needed(tile) for tile in tiles])[kind] & ~self.bits != 0
         self._find_limits(self.wall | shut)
 
         # What the tile of each state does when it acts.
-        bit = np.zeros(level.n_cells, dtype=np.int32)
-        bit[level.once_cells] = 1 << np.arange(len(level.once_cells))
+        bit = np.zeros(grid.n_places, dtype=np.int32)
+        bit[grid.once_cells] = 1 << np.arange(len(grid.once_cells))
         self.bit = bit[self.cell]
         spent = self.bits & self.bit != 0
-        self.marks = np.where(spent, 0, self.bit) * level.n_cells
-        rewards = [level.step_reward if tile.reward is None else tile.reward for tile in tiles]
-        self.pays = np.where(spent, level.step_reward, np.array(rewards, dtype=np.float64)[kind])
+        self.marks = np.where(spent, 0, self.bit) * grid.n_places
+        rewards = [grid.step_reward if tile.reward is None else tile.reward for tile in tiles]
+        self.pays = np.where(spent, grid.step_reward, np.array(rewards, dtype=np.float64)[kind])
         self.noisy = any(tile.reward_sd for tile in tiles)
         self.spread = np.where(spent, 0, np.array([float(tile.reward_sd) for tile in tiles])[kind])
-        targets = [level.cells_of(tile.goto).sum() if tile.goto else -1 for tile in tiles]
+        targets = [grid.cells_of(tile.goto).sum() if tile.goto else -1 for tile in tiles]
         target = np.array(targets).astype(np.int32)[kind]
         self.jumps = (target >= 0) & ~self.terminal & ~self.wall
         self.acted = self.state + self.marks + np.where(self.jumps, target - self.cell, 0)
 
     def _find_limits(self, solid: Bools) -> None:
-        level = self.level
-        solid = solid.reshape(-1, level.height, level.width)
+        grid = self.grid
+        solid = solid.reshape(-1, grid.height, grid.width)
         across, along = np.zeros((2, 2, *solid.shape), dtype=bool)
         across[0, ..., 1:], across[1, ..., :-1] = solid[..., :-1], solid[..., 1:]
         along[0, :, 1:], along[1, :, :-1] = solid[:, :-1], solid[:, 1:]
-        low, high = np.sort(np.array(level.fences, dtype=np.intp).reshape(-1, 2)).T
+        low, high = np.sort(np.array(grid.fences, dtype=np.intp).reshape(-1, 2)).T
         for blocked, fenced in (
-            (across, high - low != level.width),
-            (along, high - low == level.width),
+            (across, high - low != grid.width),
+            (along, high - low == grid.width),
         ):
-            by_cell = blocked.reshape(2, -1, level.n_cells)
+            by_cell = blocked.reshape(2, -1, grid.n_places)
             by_cell[0][:, high[fenced]] = by_cell[1][:, low[fenced]] = True
         self.x_limits, self.y_limits = run_ends(across, -1), run_ends(along, -2)
 
@@ -83,8 +83,8 @@ class Rules:
         """The state where a displacement stops: east-west first, then north-south."""
         turn = self.state - self.x + np.clip(self.x + east, *self.x_limits)
         lowest, highest = self.y_limits
-        y = np.clip(self.y + north * self.level.north, lowest[turn], highest[turn])
-        return np.asarray(turn + (y - self.y) * self.level.width, dtype=np.int32)
+        y = np.clip(self.y + north * self.grid.north, lowest[turn], highest[turn])
+        return np.asarray(turn + (y - self.y) * self.grid.width, dtype=np.int32)
 
     def effect(self, move: tuple[int, int]) -> Effect:
         east, north = move[0] + self.wind[0], move[1] + self.wind[1]
@@ -96,21 +96,21 @@ class Rules:
             effect = Effect(
                 self.acted[stop], self.pays[stop], self.spread[stop], self.terminal[stop]
             )
-        if self.level.bump_reward is None:
+        if self.grid.bump_reward is None:
             return effect
         bump = (stop == self.state) & ((east != 0) | (north != 0)) & ~self.jumps & ~self.terminal
         return Effect(
             np.where(bump, self.state, effect.next_state),
-            np.where(bump, self.level.bump_reward, effect.reward),
+            np.where(bump, self.grid.bump_reward, effect.reward),
             np.where(bump, 0, effect.reward_sd),
             effect.ends,
         )
 
     def offered(self) -> Bools:
         """By state and move."""
-        moves = [MOVES[action] for action in self.level.actions]
+        moves = [MOVES[action] for action in self.grid.actions]
         offered = np.ones((len(self.state), len(moves)), dtype=bool)
-        if self.level.blocked == "forbid":
+        if self.grid.blocked == "forbid":
             for action, move in enumerate(moves):
                 offered[:, action] = (self.travel(*move) != self.state) | (move == (0, 0))
             offered[~offered.any(axis=1) | self.jumps] = True
@@ -122,22 +122,22 @@ class Rules:
         return exists
 
     def start(self, offered: Bools) -> Floats:
-        level = self.level
-        states = np.flatnonzero(level.by_cell(lambda tile: tile.start))
-        if level.start_state is not None:
-            if not offered[level.start_state].any():
-                place = level.describe(level.start_state)
+        grid = self.grid
+        states = np.flatnonzero(grid.by_cell(lambda tile: tile.start))
+        if grid.start_state is not None:
+            if not offered[grid.start_state].any():
+                place = grid.describe(grid.start_state)
                 raise InputError(f"start: no episode can start in {place}: it offers no action")
-            states = np.array([level.start_state])
+            states = np.array([grid.start_state])
         if not self.on_exit:
             states = states + self.marks[states]
         return np.bincount(states, minlength=len(self.state)) / len(states)
 
-    def mdp(self) -> MDP:
-        level, offered = self.level, self.offered()
-        actions, ways = list(level.actions), []
+    def mdp(self, gamma: float, horizon: int | None) -> MDP:
+        grid, offered = self.grid, self.offered()
+        actions, ways = list(grid.actions), []
         for action in actions:
-            chances = {"none": 1.0} if action == "stay" else level.slip.chances()
+            chances = {"none": 1.0} if action == "stay" else grid.slip.chances()
             ways.append([(slipped(MOVES[action], slip), p) for slip, p in chances.items()])
         if self.on_exit and self.terminal.any():
             actions.append(STOP)
@@ -165,7 +165,7 @@ class Rules:
             ends=flat("ends"),
             start=self.start(offered),
             exists=self.exists(),
-            gamma=level.gamma,
-            horizon=level.horizon,
-            describe=level.describe,
+            gamma=gamma,
+            horizon=horizon,
+            describe=grid.describe,
         )

@@ -1,9 +1,11 @@
 """What stands on a cell, and how moves slip."""
 
 from dataclasses import asdict, dataclass
+from typing import Annotated
 
 from pancakes_tui.engine.errors import MAX_REWARD, InputError
-from pancakes_tui.world.level import check_range, check_reward, check_text
+from pancakes_tui.notation import number, signed
+from pancakes_tui.world.schema import check_range, check_reward, check_text
 
 MAX_WIND = 100
 
@@ -12,15 +14,15 @@ MAX_WIND = 100
 class Tile:
     name: str = ""
     glyph: str = ""
-    reward: float | None = None  # None pays the level's step reward
-    reward_sd: float = 0.0
+    reward: Annotated[float | None, "empty for the step reward"] = None
+    reward_sd: Annotated[float, "noise on the reward"] = 0.0
     terminal: bool = False
     wall: bool = False
     start: bool = False
-    goto: str | None = None
-    wind: tuple[int, int] = (0, 0)
-    once: bool = False
-    needs: str | None = None
+    goto: Annotated[str | None, "the tile that it sends you to"] = None
+    wind: Annotated[tuple[int, int], "cells east, cells north"] = (0, 0)
+    once: Annotated[bool, "pays only the first time"] = False
+    needs: Annotated[str | None, "the once tile that opens it"] = None
 
     def check(self) -> None:
         check_text("name", self.name)
@@ -31,6 +33,24 @@ class Tile:
             check_range("wind", cells, -MAX_WIND, MAX_WIND)
         if self.start and self.obstacle:
             raise InputError(f"a start cannot be {self.obstacle}")
+
+    def words(self, symbol: str, is_spent: bool) -> str:
+        """What it does."""
+        ways = zip(self.wind, (("west", "east"), ("south", "north")), strict=True)
+        winds = [f"{abs(cells)} {names[cells > 0]}" for cells, names in ways if cells]
+        words = {
+            f"pays {signed(self.reward or 0)}": self.reward is not None and not self.wall,
+            f"± {number(self.reward_sd)}": self.reward_sd,
+            "taken" if is_spent else "once": self.once,
+            "a start": self.start and self.name != "start",
+            "a wall": self.wall and self.name != "wall",
+            "ends the episode": self.terminal,
+            f"leads to {self.goto}": self.goto,
+            f"wind {' '.join(winds)}": winds,
+            "open" if is_spent else f"needs {self.needs}": self.needs,
+        }
+        said = [word for word, applies in words.items() if applies]
+        return ", ".join([" ".join(self.name.split()) or symbol, *said]).replace(", ±", " ±")
 
     @property
     def obstacle(self) -> str | None:
@@ -56,11 +76,11 @@ EMOJI = {"🧱": "#", "🤖": "S", "🥞": "P", "🍄": "M"}
 
 @dataclass(frozen=True)
 class Slip:
-    left: float = 0.0
+    left: Annotated[float, "chance of turning 90° left"] = 0.0
     right: float = 0.0
     back: float = 0.0
     stay: float = 0.0
-    overshoot: float = 0.0
+    overshoot: Annotated[float, "chance of going twice as far"] = 0.0
 
     def check(self) -> None:
         for kind, chance in asdict(self).items():

@@ -53,15 +53,15 @@ def policy_forms(level, policy, q):
     if min(level.width, level.height) > 1:  # or else a list and the map have the same shape
         yield json.dumps({"policy": policy.tolist()})
         yield npy(q)
-    if model.n_rows == level.n_cells:
-        yield "\n".join(" ".join(ARROWS[name] for name in row) for row in level.like_map(names))
+    if model.n_rows == level.n_places:
+        yield "\n".join(" ".join(ARROWS[name] for name in row) for row in names[level.places])
 
 
 def value_forms(level, v):
     yield sheet(level.mdp(), v=v)
     yield json.dumps({"v": v.tolist()})
-    if level.mdp().n_rows == level.n_cells:
-        yield "\n".join(",".join(f"{x:.8e}" for x in row) for row in level.like_map(v))
+    if level.mdp().n_rows == level.n_places:
+        yield "\n".join(",".join(f"{x:.8e}" for x in row) for row in v[level.places])
 
 
 def hold_to_the_rules(run, write, level, pick):
@@ -207,9 +207,7 @@ def test_the_other_origin_is_the_same_world(level):
     other = level.overridden(origin=level.other_origin)
     ours, theirs = (solve(one.mdp(), sweeps=5) for one in (level, other))
     assert ours.start_value == pytest.approx(theirs.start_value)
-    np.testing.assert_allclose(
-        level.like_map(ours.v[: level.n_cells]), other.like_map(theirs.v[: level.n_cells])
-    )
+    np.testing.assert_allclose(ours.v[level.places], theirs.v[other.places])
 
 
 def test_origin_keeps_a_fence_and_renumbers_the_start(run, write):

@@ -9,6 +9,7 @@ from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.ui.app import PancakesApp
 from pancakes_tui.ui.background import is_anything_running
+from pancakes_tui.world.level import Level
 
 
 class Player:
@@ -101,7 +102,8 @@ def game():
     async def opened(
         level="pancakes", mode="Play", size=(80, 24), agent=None, is_ascii=False, **overrides
     ):
-        session = Session(Document.open(level), overrides, seed=1)
+        document = Document(level) if isinstance(level, Level) else Document.open(level)
+        session = Session(document, overrides, seed=1)
         session.method = Method(*agent) if agent else Method()
         app = PancakesApp(session, mode, is_ascii)
         app.animation_level = "none"

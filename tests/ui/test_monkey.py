@@ -14,7 +14,7 @@ from pancakes_tui.engine.planning.planners import PLANNERS
 from pancakes_tui.formats.files import drafts_folder
 from pancakes_tui.formats.levels.loading import shipped_levels
 from pancakes_tui.ui import keys
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 
 GROUPS = (keys.EVERYWHERE, keys.BOARD, *keys.BY_MODE.values())
 KEYS = [

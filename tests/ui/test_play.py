@@ -4,8 +4,10 @@ import sys
 import pytest
 from textual import events
 
+from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.formats.levels.loading import CAMPAIGN
 from pancakes_tui.game.progress import Progress
+from pancakes_tui.world.named_level import ModelLevel
 
 PERFECT = "up right up up up right right"
 ARROW_KEYS = {"north": "up", "east": "right", "south": "down", "west": "left"}
@@ -230,3 +232,21 @@ screens.open_session("pancakes", {}, 0).episode.take(0)
 print({"scipy", "numba"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+async def test_an_mdp_with_unnamed_states_plays_in_every_mode(game):
+    wait, cash = [[0, 1, 0], [0, 1, 0], [0, 0, 1]], [[0, 0, 1]] * 3
+    model = MDP.from_arrays([wait, cash], [[0, 1], [0, 6], [0, 0]], gamma=0.5, start=0)
+    async with game(ModelLevel.of(model), agent=("sarsa",)) as player:
+        assert player.sees("a0 3★")
+        await player.press("enter down up enter")
+        assert player.sees("s0 a0 +0 s1 a1 +6 s2") and player.sees("Perfect play")
+        player.session.lineup.runs = 2
+        for keys, words in (
+            ("e", "Review"),
+            ("2 n", "step 1"),
+            ("3", "SARSA"),
+            ("5 i i", "optimal"),
+        ):
+            await player.press(keys)
+            assert player.sees(words)

@@ -174,5 +174,5 @@ async def test_a_late_click_on_a_screen_that_was_left_does_nothing(game, mode):
         assert player.mode is not old
         old.on_board_pointed(Board.Pointed(78, "press"))
         old.draw()
-        assert old.board.scene.level.name == "Pancakes"
+        assert old.board.scene.geometry.name == "Pancakes"
         assert not player.session.document.is_changed

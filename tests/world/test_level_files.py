@@ -15,7 +15,7 @@ from pancakes_tui.formats.levels.parsing import parse_level
 from pancakes_tui.formats.levels.saving import level_text
 from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.edit.painting import Painting
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.tiles import Slip, Tile
 from tests.making import level, levels
 

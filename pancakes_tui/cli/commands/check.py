@@ -7,13 +7,12 @@ import click
 import numpy as np
 
 from pancakes_tui.cli import options
-from pancakes_tui.display.printing import aligned, arrows, fits, grid, headline, say
+from pancakes_tui.display.printing import aligned, arrows, as_map, fits, headline, say
 from pancakes_tui.formats import results as data
-from pancakes_tui.formats.notation import number
 from pancakes_tui.formats.recorded import state_label
 from pancakes_tui.formats.sheet import protect
+from pancakes_tui.notation import number
 from pancakes_tui.study.checking import Question, Verdict, check
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 LISTED = 12
@@ -70,9 +69,9 @@ def check_command(level: Level, file: str, form: str, **question: Any) -> int:
 
 def _drawing(level: Level, verdict: Verdict) -> list[str]:
     """The first slice of the map that has a mistake, with each in brackets."""
-    if not (isinstance(level, GridLevel) and fits(level)):
+    if level.geometry.places is None or not fits(level):
         return []
-    given, flagged, n_states = verdict.given, verdict.flagged, level.n_states
+    given, flagged, n_states = verdict.given, verdict.flagged, level.mdp().n_states
     time, state = divmod(int(flagged.argmax()), n_states)
     write_arrows = arrows(level.mdp(), given > 0)
 
@@ -82,8 +81,8 @@ def _drawing(level: Level, verdict: Verdict) -> list[str]:
             text = write_arrows(row % len(given))
         else:
             text = "" if np.isnan(given[row]) else number(float(given[row]), 3)
-        text = text or level.symbol_at(state)
+        text = text or level.geometry.symbols[state % level.geometry.n_places]
         return f"[{text}]" if flagged[row] else f"{text} "
 
-    lines = grid(level, cell, state if flagged.any() else None)
+    lines = as_map(level, cell, state if flagged.any() else None)
     return [*lines, f"  (time {time})"] if len(flagged) > n_states else lines

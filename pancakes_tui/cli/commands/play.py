@@ -8,13 +8,11 @@ from typing import Any
 import click
 
 from pancakes_tui.cli import options
-from pancakes_tui.engine.errors import InputError
-from pancakes_tui.formats.files import inside
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.formats.levels.loading import CAMPAIGN, shipped_levels
-from pancakes_tui.game.edit.document import Document
+from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.session import Session
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.gym_level import PREFIX
 
 screen_options = options.together(
@@ -47,7 +45,7 @@ def edit_command(file: str, plain: bool) -> int:
         path = path.with_suffix(".toml")
         file, is_new = str(path), not path.exists()
     document = Document.blank(path) if is_new else Document.open(file)
-    if not isinstance(document.level, GridLevel):
+    if not editable(document.level):
         raise InputError(
             f"{file}: the editor paints grids only; a table reloads when its file changes"
         )

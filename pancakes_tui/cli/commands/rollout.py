@@ -8,16 +8,15 @@ import numpy as np
 
 from pancakes_tui.cli import options
 from pancakes_tui.display.printing import headline, say
-from pancakes_tui.engine.errors import MAX_ENTRIES, InputError
+from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, inside
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import with_noise
 from pancakes_tui.engine.model.trajectories import Trajectory, follow_moves, follow_policy, returns
 from pancakes_tui.engine.runtime.reporting import report
 from pancakes_tui.formats import results as data
 from pancakes_tui.formats.answers.reading import read_policy
-from pancakes_tui.formats.files import inside
-from pancakes_tui.formats.notation import counted, number, signed
 from pancakes_tui.formats.recorded import COLUMNS, episode_rows
+from pancakes_tui.notation import counted, number, signed
 from pancakes_tui.world.directions import STOP, find_action
 from pancakes_tui.world.level import Level
 

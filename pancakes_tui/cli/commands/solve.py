@@ -14,8 +14,8 @@ from pancakes_tui.engine.model.policies import with_noise
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.solver import solving
 from pancakes_tui.formats import results as data
-from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.formats.sheet import protect
+from pancakes_tui.notation import counted, number
 from pancakes_tui.world.level import Level
 
 

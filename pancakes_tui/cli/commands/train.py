@@ -19,10 +19,10 @@ from pancakes_tui.engine.model.policies import tied_best
 from pancakes_tui.formats import results as data
 from pancakes_tui.formats.answers.reading import read_policy
 from pancakes_tui.formats.files import write_atomically
-from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.formats.own_agent import load_learner
 from pancakes_tui.formats.recorded import read_episodes
 from pancakes_tui.formats.sheet import csv_text
+from pancakes_tui.notation import counted, number
 from pancakes_tui.study.comparison import Entrant, Result
 from pancakes_tui.world.level import Level
 

@@ -9,7 +9,6 @@ from pancakes_tui.engine.arrays import Bools, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.policies import marked
 from pancakes_tui.world.directions import ARROWS, MOVES
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 
@@ -27,25 +26,22 @@ ALPHABETS = {
 IN_EVERY_ALPHABET = {ARROWS[move]: move for move in list(MOVES)[4:]}
 
 
-def cell_place(level: GridLevel, cell: int) -> str:
-    row, column = level.row_column(cell)
+def cell_place(level: Level, cell: int) -> str:
+    row, column = np.argwhere(level.geometry.places == cell)[0]
     return f"row {row + 1}, column {column + 1} (cell {cell})"
 
 
-def cells_with_choice(level: GridLevel) -> Bools:
-    choices = level.mdp().offered.sum(axis=1).reshape(-1, level.n_cells).max(axis=0)
-    # Every move from a goto tile does the same.
-    with_choice: Bools = (choices > 1) & level.by_cell(lambda tile: tile.goto is None)
-    return with_choice
+def cells_with_choice(level: Level) -> Bools:
+    return level.geometry.has_choice(level.mdp().offered)
 
 
-def _ever_offered(level: GridLevel) -> Bools:
+def _ever_offered(level: Level) -> Bools:
     """By cell and action."""
-    offered: Bools = level.mdp().offered.reshape(-1, level.n_cells, level.mdp().n_actions)
-    return np.asarray(offered.any(axis=0))
+    mdp = level.mdp()
+    return np.asarray(mdp.offered.reshape(-1, level.geometry.n_places, mdp.n_actions).any(axis=0))
 
 
-def spread(level: Level, marks: Bools) -> Bools:
+def over_states(level: Level, marks: Bools) -> Bools:
     """Spreads actions marked by cell over its states. Where none is offered, the first that is."""
     offered = level.mdp().offered
     kept: Bools = np.resize(marks, offered.shape) & offered
@@ -60,7 +56,7 @@ def _moves(sign: str, alphabet: dict[str, str]) -> list[str | None]:
     return [alphabet.get(sign) for sign in signs]
 
 
-def read_arrows(level: GridLevel, written: list[str]) -> Bools:
+def read_arrows(level: Level, written: list[str]) -> Bools:
     """The actions marked, by cell."""
     cells = np.flatnonzero(cells_with_choice(level)).tolist()
     counts = Counter(written[cell].casefold() for cell in cells)
@@ -70,29 +66,27 @@ def read_arrows(level: GridLevel, written: list[str]) -> Bools:
 
     name = max(ALPHABETS, key=uses)
     moves = {sign: _moves(sign, ALPHABETS[name] | IN_EVERY_ALPHABET) for sign in counts}
-    ever_offered = _ever_offered(level)
+    ever_offered, actions = _ever_offered(level), level.mdp().actions
     marks = np.zeros_like(ever_offered)
     for cell in cells:
         for move in moves[written[cell].casefold()]:
             if move is None:
                 cause = f"{written[cell][:20]!r} is not one of {name}, which the other cells use"
-            elif move not in level.actions or not ever_offered[cell, level.actions.index(move)]:
+            elif move not in actions or not ever_offered[cell, actions.index(move)]:
                 cause = f"{move} is not offered there"
             else:
-                marks[cell, level.actions.index(move)] = True
+                marks[cell, actions.index(move)] = True
                 continue
             raise InputError(f"{cell_place(level, cell)}: {cause}")
     return marks
 
 
-def arrows_text(level: GridLevel, actions: Ints) -> str:
+def arrows_text(level: Level, actions: Ints) -> str:
     """An action for each cell as the grid that `read_arrows` reads."""
     offered = _ever_offered(level)
     # After an edit, a cell may no longer offer what was painted on it.
     actions = np.argmax(offered * (1 + marked(level.mdp(), actions)), axis=1)
     arrows = np.array([ARROWS[name] for name in level.mdp().actions])[actions]
-    tiles = np.array(
-        [symbol if symbol.isalnum() or symbol == "#" else "." for symbol in level.tiles]
-    )
-    signs = np.where(cells_with_choice(level), arrows, tiles[level.kinds])
-    return "".join(" ".join(row) + "\n" for row in level.like_map(signs))
+    symbols = list(re.sub(r"[^\w#]|_", ".", "".join(level.geometry.symbols)))
+    signs = np.where(cells_with_choice(level), arrows, symbols)
+    return "".join(" ".join(row) + "\n" for row in signs[level.geometry.places])

@@ -14,7 +14,6 @@ from pancakes_tui.formats.answers.unlabelled import ArrayReader, Cells, expected
 from pancakes_tui.formats.levels.parsing import INVISIBLE
 from pancakes_tui.formats.sheet import Sheet, split_rows
 from pancakes_tui.world.directions import NICKNAMES
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 Rows = list[tuple[int, list[str]]]  # (line number, cells)
@@ -56,7 +55,7 @@ def _layouts(text: str) -> Iterator[tuple[str, Rows]]:
 
 def _word_test(level: Level) -> Callable[[str], bool]:
     """Whether a cell is a word, rather than anything that an answer could hold."""
-    tiles = level.tiles if isinstance(level, GridLevel) else {}
+    tiles = level.geometry.legend
     names = [*level.mdp().actions, *(tile.name for tile in tiles.values())]
     known = {*CELL_WORDS, *map(str.casefold, names)}
     signs = [set(moves + "oxghf" + "".join(tiles).casefold()) for moves in ("nesw", "urdl", "v")]
@@ -75,7 +74,7 @@ def _blocks(
     level: Level, rows: Rows, is_word: Callable[[str], bool]
 ) -> list[tuple[list[str], Rows]]:
     """Each run of rows, with the line of prose above it. Prose inside a run is a mistyped cell."""
-    height, is_heading = getattr(level, "height", 0), partial(is_answer_heading, level.mdp())
+    height, is_heading = level.geometry.shape[0], partial(is_answer_heading, level.mdp())
     blocks: list[tuple[list[str], Rows]] = [([], [])]
     prose: Rows = []
     for row in rows:

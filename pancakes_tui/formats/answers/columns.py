@@ -7,13 +7,11 @@ from functools import partial
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.formats.answers.parts import BLANKS, Answer, Part, Tables, choice_parser
-from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.sheet import Sheet, heading, quoted, unprotect
 from pancakes_tui.world.directions import action_finder, match_action
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 BEFORE = r"((optimal|opt|best|greedy|final|learned|estimated|state)_)*"
@@ -98,23 +96,21 @@ class SheetReader:
         level, sheet, n_states = self.level, self.sheet, self.mdp.n_states
         across = next((name for name in ("column", "col", "x") if name in sheet.columns), None)
         down = "y" if across == "x" else "row"
-        is_placed = isinstance(level, GridLevel) and across and down in sheet.columns
-        if is_placed and "state" not in map(heading, sheet.titles):
-            assert isinstance(level, GridLevel) and across
+        is_placed = down in sheet.columns and "state" not in map(heading, sheet.titles)
+        if (places := level.geometry.places) is not None and across and is_placed:
+            height, width = places.shape
             seen = [set(sheet.read(name, sheet.number)) for name in (down, across)]
-            is_past = level.height in seen[0] or level.width in seen[1]
+            is_past = height in seen[0] or width in seen[1]
             first = int(is_past and 0 not in seen[0] | seen[1])  # as a spreadsheet counts
-            y, x = self._counts(down, level.height, first), self._counts(across, level.width, first)
-            return (
-                level.height - 1 - y if down == "row" and level.north > 0 else y
-            ) * level.width + x
+            y, x = self._counts(down, height, first), self._counts(across, width, first)
+            return places[y, x] if down == "row" else y * width + x
         if "state" not in sheet.columns:
             raise wrong_headings(self.mdp, sheet.titles)
         names = self.mdp.state_names
         is_counted = names and list(dict.fromkeys(sheet.cells("state"))) == _count(n_states)
         if names and is_counted and not set(_count(n_states)) <= set(names):
             return self._counts("state", n_states)  # the index that pandas adds
-        return np.array(sheet.read("state", level.find_state))
+        return np.array(sheet.read("state", lambda cell: level.find_state(unprotect(cell))))
 
     def _numbers(self, column: int) -> Floats:
         def parse(cell: str) -> float:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading, kind_of
 from pancakes_tui.formats.answers.dumps import as_cells
 from pancakes_tui.formats.answers.parts import Answer, Reading, refuse_other_order
 from pancakes_tui.formats.answers.unlabelled import NUMERIC, ArrayReader
-from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.sheet import Sheet
 from pancakes_tui.world.level import Level
 
@@ -41,7 +40,7 @@ def _by_pair(level: Level, content: dict[str, Any]) -> Answer:
     mdp, cells = level.mdp(), as_cells(list(content.values())).reshape(len(content), -1)
     pairs = [re.findall(r"\d+", key) for key in content]
     titles = ["state", "action", "q"]
-    if max(int(row) for row, _ in pairs) < getattr(level, "height", 0):
+    if max(int(row) for row, _ in pairs) < level.geometry.shape[0]:
         kind = "v" if NUMERIC.search("".join(cells[:, 0])) else "action"
         by_action = [f"q_{name}" for name in mdp.actions]
         titles = ["row", "column", *([kind] if cells.shape[1] == 1 else by_action)]

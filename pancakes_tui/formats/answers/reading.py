@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import as_probabilities, greedy_policy, random_policy
 from pancakes_tui.engine.solver.solving import solve
@@ -16,7 +16,7 @@ from pancakes_tui.formats.answers.blocks import holds_rows, read_blocks
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading
 from pancakes_tui.formats.answers.nested import read_dump
 from pancakes_tui.formats.answers.parts import Answer, Reading, joined, refuse_other_order
-from pancakes_tui.formats.files import inside, read_bytes, text_of
+from pancakes_tui.formats.files import read_bytes, text_of
 from pancakes_tui.formats.sheet import find_sheet
 from pancakes_tui.world.directions import find_action, match_action
 from pancakes_tui.world.level import Level

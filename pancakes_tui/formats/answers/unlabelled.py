@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.model.policies import evenly
 from pancakes_tui.formats.answers.arrow_grid import (
     cell_place,
     cells_with_choice,
+    over_states,
     read_arrows,
-    spread,
 )
 from pancakes_tui.formats.answers.parts import (
     BLANKS,
@@ -25,10 +25,8 @@ from pancakes_tui.formats.answers.parts import (
     choice_parser,
     sampled_rounding,
 )
-from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.numerals import decimal_marks, parse_number
 from pancakes_tui.world.directions import STOP
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 T = TypeVar("T")
@@ -39,8 +37,8 @@ NUMERIC = re.compile(r"\d|inf|∞", re.IGNORECASE)
 def expected(level: Level) -> str:
     mdp = level.mdp()
     shapes = f"{mdp.n_states} values or actions, {mdp.n_states} rows of {mdp.n_actions} Q-values"
-    if isinstance(level, GridLevel):
-        shapes += f", {level.height} rows of {level.width} cells like the map"
+    if (places := level.geometry.places) is not None:
+        shapes += ", {} rows of {} cells like the map".format(*places.shape)
     return f"expected {shapes}, or a header with a state column"
 
 
@@ -48,10 +46,9 @@ def _arrangements(level: Level, cells: Cells) -> Iterator[tuple[Cells, bool]]:
     """Each way to put the cells by row, or by row and action; and whether they are like the map."""
     mdp, shape = level.mdp(), cells.shape
     widths = {mdp.n_actions, mdp.n_actions - (mdp.actions[-1] == STOP)} - {1}
-    is_grid = isinstance(level, GridLevel)
-    maps = [()] + [(width,) for width in widths]
-    if isinstance(level, GridLevel) and shape in [(level.height, level.width, *m) for m in maps]:
-        yield cells[:: -level.north].reshape(-1, *shape[2:]), True
+    is_grid = (places := level.geometry.places) is not None
+    if places is not None and shape in [places.shape, *((*places.shape, n) for n in widths)]:
+        yield cells.reshape(-1, *shape[2:])[places.ravel().argsort()], True
     times = {mdp.horizon, mdp.horizon + 1} if mdp.horizon else set()
     is_q = len(shape) == 2 and shape[1] in widths
     if shape[1:] and shape[0] == mdp.n_states and shape[1] in times - {shape[0]} and not is_q:
@@ -96,17 +93,15 @@ class ArrayReader:
         return [parsed[cell] for cell in cells]
 
     def _place(self, row: int) -> str:
-        if self.is_like_map and isinstance(self.level, GridLevel):
-            return cell_place(self.level, row)
-        return self.tables.place(row)
+        return cell_place(self.level, row) if self.is_like_map else self.tables.place(row)
 
     def _number(self, cell: str) -> float:
         return np.nan if cell.casefold() in BLANKS else parse_number(cell, self.marks)
 
     def answer(self, reading: Reading) -> Answer:
-        kind, level = reading.kind, self.level
-        if reading.bottom_first and self.is_like_map and isinstance(level, GridLevel):
-            self.cells = level.like_map(self.cells).reshape(self.cells.shape)
+        kind = reading.kind
+        if reading.bottom_first and self.is_like_map:
+            self.cells = self.cells[self.level.geometry.places].reshape(self.cells.shape)
         if self.cells.ndim == 2:
             part = self._by_action(kind)
         else:
@@ -145,7 +140,7 @@ class ArrayReader:
 
     def _actions(self, has_numbers: bool) -> Part:
         level, mdp = self.level, self.mdp
-        if not (self.is_like_map and isinstance(level, GridLevel)):
+        if not self.is_like_map:
             parse = choice_parser(mdp, self.cells[self.acting].tolist())
             return self.tables.actions(self.acting, self._read(self.acting, parse))
         if has_numbers:
@@ -153,7 +148,7 @@ class ArrayReader:
             chosen = self._read(cells, choice_parser(mdp, self.cells[cells].tolist()))
             for cell, actions in zip(cells.tolist(), chosen, strict=True):
                 marks[cell, actions] = True
-            marks = marks[: level.n_cells]
+            marks = marks[: level.geometry.n_places]
         else:
             marks = read_arrows(level, self.cells.tolist())
-        return Part("actions", evenly(spread(level, marks)))
+        return Part("actions", evenly(over_states(level, marks)))

@@ -4,8 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pancakes_tui.engine.errors import InputError, unknown
-from pancakes_tui.formats.files import data_folder, inside, read_text
+from pancakes_tui.engine.errors import InputError, inside, unknown
+from pancakes_tui.formats.files import data_folder, read_text
 from pancakes_tui.formats.levels.parsing import TABLE_SUFFIXES, parse_level
 from pancakes_tui.world.gym_level import PREFIX, gym_level
 from pancakes_tui.world.level import Level

@@ -9,11 +9,18 @@ from typing import Any, TypeVar
 import msgspec
 import tomli  # the standard library's parser, compiled: three times as fast on a large map
 
-from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, unknown
-from pancakes_tui.formats.files import inside, printable
+from pancakes_tui.engine.errors import (
+    MAX_STATES,
+    InputError,
+    check_limit,
+    inside,
+    printable,
+    unknown,
+)
 from pancakes_tui.formats.levels.table import TableLevel, keys_in, read_sheet
-from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import ORIGINS, Level, check_text
+from pancakes_tui.world.grid_level import GridLevel
+from pancakes_tui.world.level import ORIGINS, Level
+from pancakes_tui.world.schema import check_text
 from pancakes_tui.world.tiles import BUILT_IN, EMOJI, Slip, Tile
 
 FORMAT = 1

@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.formats.levels.parsing import FORMAT, parse_level, tile_symbol
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.tiles import BUILT_IN, Tile
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -13,11 +12,10 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.parameters import TRUTH
-from pancakes_tui.formats.files import inside
 from pancakes_tui.formats.levels.typos import near_misses
 from pancakes_tui.formats.numerals import parse_truth
 from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, unprotect
-from pancakes_tui.world.level import Level, check_text
+from pancakes_tui.world.named_level import NamedLevel, tidy_name
 
 COLUMNS = ("state", "action", "next", "probability", "reward", "reward_sd", "done")
 # A CSV has no keys, so these columns can hold them.
@@ -71,11 +69,6 @@ def keys_in(sheet: Sheet) -> dict[str, Any]:
     return keys
 
 
-def _name(cell: str) -> str:
-    check_text("the name", cell)
-    return normalize("NFC", " ".join(unprotect(cell).split()))
-
-
 def _numbered(names: Iterable[str]) -> dict[str, int]:
     """In order of appearance, or by their own numbers if all are whole numbers."""
     distinct = list(dict.fromkeys(filter(None, names)))
@@ -85,46 +78,12 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NamedLevel(Level):
-    """A level whose states go by the names that its MDP gives them."""
-
-    start: tuple[str, ...] = ()  # empty for the level's own
-
-    @property
-    def _numbers(self) -> dict[str, int]:
-        raise NotImplementedError
-
-    def find_state(self, word: str) -> int:
-        name = _name(word)
-        for candidate in (word, name, re.sub(r"^(-?\d+)\.0+$", r"\1", name)):
-            if candidate in self._numbers:
-                return self._numbers[candidate]
-        alike = [n for other, n in self._numbers.items() if other.casefold() == name.casefold()]
-        if len(alike) != 1:
-            raise InputError(unknown("state", word, self._numbers))
-        return alike[0]
-
-    def _own_overrides(self, start: str | int | None = None, **others: Any) -> dict[str, Any]:
-        for key, value in others.items():
-            if value is not None:
-                raise InputError(f"{key} applies to grids, and this level is a table")
-        return {} if start is None else {"start": (str(start),)}
-
-    def _starting(self, mdp: MDP, usual: Floats) -> MDP:
-        """`usual` weighs the states when `start` names none."""
-        with inside("start"):
-            starts = list({self.find_state(name) for name in self.start})
-            weights = np.bincount(starts, minlength=mdp.n_states) if starts else usual
-            return mdp.starting_from(weights / weights.sum())
-
-
-@dataclass(frozen=True, kw_only=True)
 class TableLevel(NamedLevel):
     transitions: Sheet = field(repr=False)
 
     def _cell_name(self, cell: str) -> str:
         """pandas turns 3 into 3.0, and NumPy into 3.000e+00."""
-        name = _name(cell)
+        name = tidy_name(unprotect(cell))
         if re.fullmatch(r"-?\d{1,18}\.(0+|\d+e\+\d)|-?\d\.\d+e\+0\d", name):
             number = self.transitions.number(name)
             return str(int(number)) if number.is_integer() else name

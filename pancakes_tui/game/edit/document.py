@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from pancakes_tui.engine.errors import InputError, PancakesError
-from pancakes_tui.formats.files import decoded, inside, printable, read_text, write_atomically
+from pancakes_tui.engine.errors import InputError, PancakesError, inside, printable
+from pancakes_tui.formats.files import decoded, read_text, write_atomically
 from pancakes_tui.formats.levels.loading import (
     MAX_MEBIBYTES,
     open_level,
@@ -13,7 +13,7 @@ from pancakes_tui.formats.levels.loading import (
     shipped_folder,
 )
 from pancakes_tui.game.history import History
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
 
 BLANK_MAP = ("......P", ".......", ".......", ".......", "S......")
@@ -21,6 +21,11 @@ BLANK_MAP = ("......P", ".......", ".......", ".......", "S......")
 
 class OverwriteError(PancakesError):
     """Saving would replace something that the user may want to keep."""
+
+
+def editable(level: Level) -> GridLevel | None:
+    """The editor paints grids only."""
+    return level if isinstance(level, GridLevel) else None
 
 
 class Document:

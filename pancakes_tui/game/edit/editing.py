@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit
-from pancakes_tui.formats.files import inside
+from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, inside
 from pancakes_tui.formats.levels.parsing import tile_symbol
 from pancakes_tui.formats.numerals import parse_number
 from pancakes_tui.world.directions import MOVES, find_action
 from pancakes_tui.world.generating import SYRUP
-from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import check_text
+from pancakes_tui.world.grid_level import GridLevel
+from pancakes_tui.world.schema import check_text
 from pancakes_tui.world.tiles import Slip, Tile
 
 # On offer in every level, and defined in it when first painted.

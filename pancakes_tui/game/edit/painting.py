@@ -11,10 +11,9 @@ from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.model.policies import NO_ACTION, evenly, marked, tied_best
 from pancakes_tui.engine.model.values import Values
-from pancakes_tui.formats.answers.arrow_grid import arrows_text, cells_with_choice, spread
+from pancakes_tui.formats.answers.arrow_grid import arrows_text, cells_with_choice, over_states
 from pancakes_tui.formats.sheet import csv_text, protect
 from pancakes_tui.game.history import History
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 
@@ -27,12 +26,12 @@ class Painting:
 
     @classmethod
     def blank(cls, level: Level) -> Self:
-        return cls(np.full(level.n_places, NO_ACTION, dtype=np.int32))
+        return cls(np.full(level.geometry.n_places, NO_ACTION, dtype=np.int32))
 
     @classmethod
     def of(cls, level: Level, actions: Ints, state: int) -> Self:
         """From an action for each state, in the slice that holds `state`."""
-        return cls(actions[level.slice_of(state)].astype(np.int32))
+        return cls(actions[level.geometry.slice_of(state)].astype(np.int32))
 
     @classmethod
     def random(cls, level: Level, rng: np.random.Generator, state: int) -> Self:
@@ -48,7 +47,7 @@ class Painting:
         """By state and action."""
         mdp = level.mdp()
         painted = np.resize(self.actions != NO_ACTION, mdp.n_states)
-        arrows: Bools = spread(level, marked(mdp, self.actions)) & painted[:, None]
+        arrows: Bools = over_states(level, marked(mdp, self.actions)) & painted[:, None]
         return arrows
 
     def policy(self, level: Level) -> Floats:
@@ -70,16 +69,12 @@ class Painting:
     def text(self, level: Level) -> str:
         """What `evaluate --policy` reads: a grid of arrows, or for a table a CSV."""
         mdp = level.mdp()
-        has_choice = (
-            cells_with_choice(level)
-            if isinstance(level, GridLevel)
-            else mdp.offered.sum(axis=1) > 1
-        )
+        has_choice = cells_with_choice(level)
         if blanks := int((has_choice & (self.actions == NO_ACTION)).sum()):
             raise InputError(f"fill in the blanks first ({blanks:,} left); i does it for you")
-        if isinstance(level, GridLevel):
+        if level.geometry.has_directions:
             return arrows_text(level, self.actions)
-        chosen = spread(level, marked(mdp, self.actions)).argmax(axis=1)
+        chosen = over_states(level, marked(mdp, self.actions)).argmax(axis=1)
         rows = [
             (mdp.name(s), mdp.actions[chosen[s]]) for s in np.flatnonzero(mdp.has_actions).tolist()
         ]

@@ -5,8 +5,6 @@ import numpy as np
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, take_step
 from pancakes_tui.engine.model.trajectories import returns
-from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import Level
 
 
 class Episode:
@@ -43,12 +41,3 @@ class Episode:
         if self.moves:
             self.moves.pop()
             self.was_helped = True
-
-
-def slip_of(level: Level, move: Step) -> str | None:
-    """How a move slipped, if it did: left, right, back, stay or overshoot."""
-    if not isinstance(level, GridLevel) or level.mdp().actions[move.action] in ("stay", "stop"):
-        return None
-    kind = list(level.slip.chances())[move.branch]
-    is_carried = level.tile_at(move.state).goto is not None
-    return None if kind == "none" or is_carried else kind

@@ -9,7 +9,7 @@ from pancakes_tui.engine.learning.driver import Record
 from pancakes_tui.engine.learning.run import Run
 from pancakes_tui.engine.model.policies import TIE
 from pancakes_tui.engine.model.sampling import row_of
-from pancakes_tui.formats.notation import number, term
+from pancakes_tui.notation import number, term
 
 # By `Choice.why`.
 REASONS = ("", "exploit", "explore", "", "exploring start", "your move")

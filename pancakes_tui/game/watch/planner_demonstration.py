@@ -12,10 +12,10 @@ from pancakes_tui.engine.model.policies import evenly, marked, tied_best
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.planning.planner import Planner
 from pancakes_tui.engine.planning.policy_iteration import Phase, PolicyIteration
-from pancakes_tui.formats.notation import action_names, counted, number
 from pancakes_tui.game.scene import Picture
 from pancakes_tui.game.watch.demonstration import CodeLine, Frame, Show
 from pancakes_tui.game.watch.timeline import Timeline
+from pancakes_tui.notation import action_names, counted, number
 from pancakes_tui.study.marking import differences
 
 

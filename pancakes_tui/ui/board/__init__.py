@@ -1,17 +1,26 @@
-"""The one board of every mode. It draws a `Scene`, as a grid or as a table of states."""
+"""The one board of every mode. It draws a `Scene`, with the painter of its geometry."""
+
+from typing import Protocol
 
 from rich.text import Text
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from pancakes_tui.formats.notation import squeezed
 from pancakes_tui.game.scene import Scene
-from pancakes_tui.ui.board.grid_painter import GridPainter
-from pancakes_tui.ui.board.list_painter import TablePainter
-from pancakes_tui.ui.widgets.palette import HEAT_STEPS
+from pancakes_tui.notation import squeezed
+from pancakes_tui.ui.board.grid_painter import ZOOMS, GridPainter
+from pancakes_tui.ui.board.list_painter import ListPainter
+from pancakes_tui.ui.widgets.palette import HEAT_STEPS, Palette
 from pancakes_tui.ui.widgets.panel import Panel
-from pancakes_tui.world.grid import GridLevel
+
+
+class Painter(Protocol):
+    """Draws one kind of geometry."""
+
+    def lines(self, scene: Scene, palette: Palette, width: int, height: int) -> list[Strip]: ...
+    def is_partial(self, scene: Scene, width: int, height: int) -> bool: ...
+    def state_at(self, x: int, y: int) -> int | None: ...
 
 
 class Board(Panel):
@@ -24,17 +33,21 @@ class Board(Panel):
 
     def __init__(self, id: str | None = "board", prefers_overview: bool = False) -> None:
         super().__init__(id)
-        self.grid, self.table = GridPainter(prefers_overview), TablePainter()
+        self._grid = GridPainter(prefers_overview)
+        self._painters: dict[str, Painter] = {"grid": self._grid, "list": ListPainter()}
         self.scene: Scene | None = None
         self._pointed: int | None = None
         self._is_held = False
 
     @property
-    def painter(self) -> GridPainter | TablePainter:
-        return self.grid if self.scene and isinstance(self.scene.level, GridLevel) else self.table
+    def painter(self) -> Painter:
+        return self._painters[self.scene.geometry.kind if self.scene else "list"]
+
+    def next_zoom(self) -> None:
+        self._grid.zoom = (self._grid.zoom + 1) % len(ZOOMS)
 
     def draw(self, scene: Scene, title: str) -> None:
-        self.scene, self.grid.is_ascii = scene, self.is_ascii
+        self.scene, self._grid.is_ascii = scene, self.is_ascii
 
         def lines(width: int, height: int) -> list[Strip]:
             return self.painter.lines(scene, self.palette, width, height)

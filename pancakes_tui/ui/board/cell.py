@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from pancakes_tui.formats.notation import SMALL_ARROWS, squeezed
+from pancakes_tui.notation import squeezed
 from pancakes_tui.ui.widgets.palette import Palette
-from pancakes_tui.world.directions import ARROWS, MOVES
+from pancakes_tui.world.directions import ARROWS, MOVES, SMALL_ARROWS
 
 COMPASS = ("north", "east", "south", "west")
 # Ties in a single character, indexed by one bit for each point of the compass.

@@ -11,7 +11,7 @@ from pancakes_tui.game.scene import Scene
 from pancakes_tui.ui.board.cell import COMPASS, paint
 from pancakes_tui.ui.board.looks import grounds, looks
 from pancakes_tui.ui.widgets.palette import PAPER, Palette
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid import Grid
 
 Size = tuple[int, int]
 OVERVIEW: Size = (0, 0)
@@ -35,29 +35,26 @@ class GridPainter:
         self._states: Ints = np.zeros((0, 0), dtype=int)  # as last drawn
         self._size, self._margin = (1, 1), (0, 0)
 
-    def next_zoom(self) -> None:
-        self.zoom = (self.zoom + 1) % len(ZOOMS)
-
     def state_at(self, x: int, y: int) -> int | None:
         row, column = (y - self._margin[1]) // self._size[1], (x - self._margin[0]) // self._size[0]
         rows, columns = self._states.shape
         return int(self._states[row, column]) if 0 <= row < rows and 0 <= column < columns else None
 
-    def _cell_size(self, level: GridLevel, scene: Scene, width: int, height: int) -> Size:
+    def _cell_size(self, grid: Grid, scene: Scene, width: int, height: int) -> Size:
         least = (2, 1)
         if scene.layout == "q":
             # An arrow and three characters each, or four where a reward alone needs them.
-            is_long = any((tile.reward or 0) <= -100 for tile in level.tiles.values())
-            least = (11 if is_long else 8, 2) if set(level.actions) <= set(COMPASS) else (13, 3)
+            is_long = any((tile.reward or 0) <= -100 for tile in grid.tiles.values())
+            least = (11 if is_long else 8, 2) if set(grid.actions) <= set(COMPASS) else (13, 3)
         elif scene.layout == "states":
-            least = (len(str(level.n_states)) + 1, 1)
+            least = (len(str(grid.n_states)) + 1, 1)
         elif scene.layout == "arrows" and self.prefers_overview:
             least = (1, 1)
         size = ZOOMS[self.zoom]
         if size is None:
             across, down = (
-                min(width // level.width, LARGEST[0]),
-                min(height // level.height, LARGEST[1]),
+                min(width // grid.width, LARGEST[0]),
+                min(height // grid.height, LARGEST[1]),
             )
             if self.prefers_overview and least <= (2, 1) and (across < least[0] or down < 1):
                 return OVERVIEW
@@ -70,46 +67,37 @@ class GridPainter:
         return max(size[0], least[0]), max(size[1], least[1])
 
     def is_partial(self, scene: Scene, width: int, height: int) -> bool:
-        level = scene.level
-        assert isinstance(level, GridLevel)
-        across, down = self._cell_size(level, scene, max(1, width), max(1, height))
-        return across * level.width > width > 0 or down * level.height > height > 0
+        grid: Grid = scene.geometry
+        across, down = self._cell_size(grid, scene, max(1, width), max(1, height))
+        return across * grid.width > width > 0 or down * grid.height > height > 0
 
     def lines(self, scene: Scene, palette: Palette, width: int, height: int) -> list[Strip]:
-        level = scene.level
-        assert isinstance(level, GridLevel)
-        size = self._cell_size(level, scene, width, height)
+        grid: Grid = scene.geometry
+        size = self._cell_size(grid, scene, width, height)
         if size == OVERVIEW:
-            rows = self._overview(level, scene, palette, width, height)
+            rows = self._overview(grid, scene, palette, width, height)
         else:
-            rows = self._cells(level, scene, palette, size, (width, height))
+            rows = self._cells(grid, scene, palette, size, (width, height))
         used = self._states.shape[1] * self._size[0]
         self._margin = max(0, (width - used) // 2), max(0, (height - len(rows)) // 2)
         indent = Segment(" " * self._margin[0], palette.plain)
         blank = [Strip.blank(width, palette.plain)] * self._margin[1]
         return blank + [Strip([indent, *row], self._margin[0] + used) for row in rows]
 
-    def _window(self, level: GridLevel, scene: Scene, rows: Ints, columns: Ints) -> Ints:
-        y = level.height - 1 - rows if level.north > 0 else rows
-        first = level.beside(0, scene.shown)
-        states: Ints = first + y[:, None] * level.width + columns
-        return states
-
     def _cells(
-        self, level: GridLevel, scene: Scene, palette: Palette, size: Size, space: Size
+        self, grid: Grid, scene: Scene, palette: Palette, size: Size, space: Size
     ) -> list[list[Segment]]:
-        across = max(1, min(level.width, space[0] // size[0]))
-        down = max(1, min(level.height, space[1] // size[1]))
-        row, column = level.row_column(scene.shown)
+        across = max(1, min(grid.width, space[0] // size[0]))
+        down = max(1, min(grid.height, space[1] // size[1]))
+        row, column = grid.row_column(scene.shown)
         if scene.scrolls:
-            self._top = scrolled(self._top, row, down, level.height)
-            self._left = scrolled(self._left, column, across, level.width)
-        top, left = min(self._top, level.height - down), min(self._left, level.width - across)
-        self._states = self._window(
-            level, scene, np.arange(top, top + down), np.arange(left, left + across)
-        )
+            self._top = scrolled(self._top, row, down, grid.height)
+            self._left = scrolled(self._left, column, across, grid.width)
+        top, left = min(self._top, grid.height - down), min(self._left, grid.width - across)
+        window = grid.places[top : top + down, left : left + across]
+        self._states = grid.beside(0, scene.shown) + window
         self._size = size
-        found = looks(level, scene, self._states.ravel(), size[0], self.is_ascii)
+        found = looks(grid, scene, self._states.ravel(), size[0], self.is_ascii)
         cells = [paint(look, *size, palette) for look in found]
         return [
             list(chain.from_iterable(cell[y] for cell in cells[first : first + across]))
@@ -118,25 +106,25 @@ class GridPainter:
         ]
 
     def _overview(
-        self, level: GridLevel, scene: Scene, palette: Palette, width: int, height: int
+        self, grid: Grid, scene: Scene, palette: Palette, width: int, height: int
     ) -> list[list[Segment]]:
         """Two pixels to a character, each showing one cell out of every few."""
-        scale = max(level.width / width, level.height / (2 * height))
+        scale = max(grid.width / width, grid.height / (2 * height))
         rows, columns = (
             (np.arange(max(1, int(cells / scale))) * scale).astype(int)
-            for cells in (level.height, level.width)
+            for cells in (grid.height, grid.width)
         )
-        states = self._window(level, scene, rows, columns)
-        pixels = grounds(level, scene, states)
-        tiles = level.tiles.values()
+        states = grid.beside(0, scene.shown) + grid.places[np.ix_(rows, columns)]
+        pixels = grounds(grid, scene, states)
+        tiles = grid.tiles.values()
         landmarks = [
             t.terminal and (HAZARD_PIXEL if (t.reward or 0) < 0 else PRIZE_PIXEL) for t in tiles
         ]
-        landmark = np.array(landmarks, dtype=int)[level.kinds[states % level.n_cells]]
+        landmark = np.array(landmarks, dtype=int)[grid.kinds[states % grid.n_places]]
         pixels = np.where(landmark != 0, landmark, pixels)
         for state, pixel in ((scene.cursor, CURSOR_PIXEL), (scene.robot, ROBOT_PIXEL)):
             if state is not None:
-                row, column = level.row_column(state)
+                row, column = grid.row_column(state)
                 pixels[
                     min(len(rows) - 1, int(row / scale)), min(len(columns) - 1, int(column / scale))
                 ] = pixel

@@ -5,8 +5,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.strip import Strip
 
-from pancakes_tui.formats.notation import action_names, squeezed
 from pancakes_tui.game.scene import Scene
+from pancakes_tui.notation import action_names, squeezed
 from pancakes_tui.ui.board.grid_painter import scrolled
 from pancakes_tui.ui.board.looks import ROBOT
 from pancakes_tui.ui.widgets.palette import FLOOR, PAPER, Palette, heat_steps
@@ -31,7 +31,7 @@ def _right(text: str, width: int) -> str:
     )
 
 
-class TablePainter:
+class ListPainter:
     def __init__(self) -> None:
         self._rows = range(0)
 
@@ -39,10 +39,10 @@ class TablePainter:
         return self._rows[y - 1] if 1 <= y <= len(self._rows) else None
 
     def is_partial(self, scene: Scene, width: int, height: int) -> bool:
-        return scene.level.n_places >= height > 0
+        return bool(scene.geometry.n_places >= height > 0)
 
     def lines(self, scene: Scene, palette: Palette, width: int, height: int) -> list[Strip]:
-        mdp, layout = scene.level.mdp(), scene.layout
+        mdp, layout = scene.geometry.mdp, scene.layout
         visible = max(1, min(mdp.n_states, height - 1))
         top = min(self._rows.start, mdp.n_states - visible)
         top = scrolled(top, scene.shown, visible, mdp.n_states) if scene.scrolls else top

@@ -8,12 +8,12 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from pancakes_tui.engine.arrays import Ints
-from pancakes_tui.formats.notation import squeezed
 from pancakes_tui.game.scene import Scene
+from pancakes_tui.notation import squeezed
 from pancakes_tui.ui.board.cell import Look
 from pancakes_tui.ui.widgets.palette import FLOOR, WALL, heat_steps
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid import Grid
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.tiles import Tile
 
@@ -35,15 +35,15 @@ def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> 
 def about_text(level: Level, is_ascii: bool) -> str:
     """In ASCII, each glyph in it becomes what the board shows for that tile."""
     about = level.about
-    for symbol, tile in level.tiles.items() if is_ascii and isinstance(level, GridLevel) else ():
-        if not tile.glyph.isascii():
+    for symbol, tile in level.geometry.legend.items():
+        if is_ascii and not tile.glyph.isascii():
             about = about.replace(tile.glyph, glyph_of(symbol, tile, is_ascii=True))
     return about
 
 
-def grounds(level: GridLevel, scene: Scene, states: Ints) -> Ints:
-    is_wall = np.array([tile.wall for tile in level.tiles.values()])[
-        level.kinds[states % level.n_cells]
+def grounds(grid: Grid, scene: Scene, states: Ints) -> Ints:
+    is_wall = np.array([tile.wall for tile in grid.tiles.values()])[
+        grid.kinds[states % grid.n_places]
     ]
     ground, picture = np.where(is_wall, WALL, FLOOR), scene.picture
     if picture is None or scene.layout not in ("values", "q"):
@@ -51,15 +51,13 @@ def grounds(level: GridLevel, scene: Scene, states: Ints) -> Ints:
     return np.where(picture.acts[states], heat_steps(picture.v[states], picture.span), ground)
 
 
-def looks(
-    level: GridLevel, scene: Scene, states: Ints, room: int, is_ascii: bool
-) -> Iterator[Look]:
+def looks(grid: Grid, scene: Scene, states: Ints, room: int, is_ascii: bool) -> Iterator[Look]:
     """`room` is the width of a cell."""
-    picture, layout, n_cells = scene.picture, scene.layout, level.n_cells
-    tiles, cells = list(level.tiles.values()), states % n_cells
-    glyphs = [glyph_of(symbol, tile, room, is_ascii) for symbol, tile in level.tiles.items()]
-    fences = {frozenset(pair) for pair in level.fences}
-    moves = [action for action in level.actions if action in MOVES]
+    picture, layout, n_places = scene.picture, scene.layout, grid.n_places
+    tiles, cells = list(grid.tiles.values()), states % n_places
+    glyphs = [glyph_of(symbol, tile, room, is_ascii) for symbol, tile in grid.tiles.items()]
+    fences = {*grid.fences, *((b, a) for a, b in grid.fences)}
+    moves = [action for action in grid.actions if action in MOVES]
     nothing: list[Any] = [None] * len(states)
     if picture is None or layout in ("plain", "states"):
         acts = values = best = qs = nothing
@@ -68,17 +66,17 @@ def looks(
         best = nothing if picture.best is None else picture.best[states].tolist()
         qs = picture.q[states].tolist() if layout == "q" and picture.q is not None else nothing
     marked = nothing if scene.marked is None else scene.marked[states].tolist()
-    odd = ((cells // level.width + cells % level.width) % 2).tolist()
+    odd = ((cells // grid.width + cells % grid.width) % 2).tolist()
 
     dot = "." if is_ascii else "·"
 
     def sized(glyph: str) -> str:
         return PLAIN_BADGES.get(glyph, glyph) if room < 2 or is_ascii else glyph
 
-    columns = states.tolist(), level.kinds[cells].tolist(), grounds(level, scene, states).tolist()
+    columns = states.tolist(), grid.kinds[cells].tolist(), grounds(grid, scene, states).tolist()
     for i, (state, kind, ground) in enumerate(zip(*columns, strict=True)):
-        tile, glyph, cell, label = tiles[kind], glyphs[kind], state % n_cells, ""
-        if (tile.once or tile.needs) and level.is_spent(state):
+        tile, glyph, cell, label = tiles[kind], glyphs[kind], state % n_places, ""
+        if (tile.once or tile.needs) and grid.is_spent(state):
             glyph = ""
         elif tile.reward is not None and not tile.wall and not acts[i]:
             label = "+" * (tile.reward > 0) + squeezed(tile.reward, 5)
@@ -95,23 +93,19 @@ def looks(
             label = "" if label == dot else label
             advice = () if scene.advice is None else tuple(compress(moves, scene.advice))
         q = zip(moves, qs[i] or () if acts[i] and not tile.terminal else (), strict=False)
+        east, south = cell + 1, cell - grid.north * grid.width
         yield Look(
-            ground,
-            odd[i],
-            glyph,
-            values[i] if acts[i] and (layout != "arrows" or tile.terminal) else None,
-            label,
-            tuple(compress(moves, best[i] or ())),
-            tuple((move, value) for move, value in q if value > -np.inf or values[i] == -np.inf),
-            advice,
-            badge,
-            scene.mark if marked[i] else "",
-            (
-                frozenset((cell, cell + 1)) in fences,
-                frozenset((cell, cell - level.north * level.width)) in fences,
-            )
-            if fences
-            else (False, False),
-            state == scene.cursor,
-            layout,
+            ground=ground,
+            is_odd=odd[i],
+            glyph=glyph,
+            value=values[i] if acts[i] and (layout != "arrows" or tile.terminal) else None,
+            label=label,
+            arrows=tuple(compress(moves, best[i] or ())),
+            q=tuple((move, value) for move, value in q if value > -np.inf or values[i] == -np.inf),
+            advice=advice,
+            badge=badge,
+            mark=scene.mark if marked[i] else "",
+            fences=((cell, east) in fences, (cell, south) in fences),
+            has_cursor=state == scene.cursor,
+            layout=layout,
         )

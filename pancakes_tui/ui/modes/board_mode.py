@@ -8,17 +8,18 @@ from rich.text import Text
 from textual.binding import BindingType
 
 from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.errors import MAX_STATES
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.values import Solution, Values
-from pancakes_tui.formats.notation import number
 from pancakes_tui.game.scene import VIEWS, Layout, Picture, Scene
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.modes.mode import Mode
-from pancakes_tui.ui.widgets.inspector import Inspection, place_words
+from pancakes_tui.ui.widgets.inspector import Inspection
 from pancakes_tui.ui.widgets.panel import Panel
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.geometry import Geometry
 
 
 class BoardMode(Mode):
@@ -32,6 +33,10 @@ class BoardMode(Mode):
         self.pinned_time: int | None = None
         self.chosen: int | None = None
         self._by_mouse = False
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.session.level.geometry
 
     @property
     def focus_state(self) -> int:
@@ -91,7 +96,7 @@ class BoardMode(Mode):
         robot: int | None = None,
         **more: Any,
     ) -> None:
-        level, view = self.session.level, self.view
+        geometry, view = self.geometry, self.view
         layout: Layout = view if view in VIEWS else "values"
         if layout == "q" and (picture is None or picture.q is None):
             layout = "values"
@@ -101,26 +106,25 @@ class BoardMode(Mode):
                 "q": picture.q_name,
                 "arrows": f"policy of {picture.q_name or picture.v_name}",
             }.get(layout, picture.v_name)
-        if isinstance(level, GridLevel) and level.once_cells:
-            bits = self.cursor // level.n_cells
-            title += f" · taken {bits.bit_count()}/{len(level.once_cells)}, set {bits}"
+        if words := geometry.slice_words(self.cursor):
+            title += f" · {words}"
         if self.horizon > 1:
             title += f" · t = {self.time}"
         if picture and picture.note and layout not in ("plain", "states"):
             title += f" · {picture.note}"
         # The side gives up a little room if that makes small cells wider.
-        fit = [(self.size.width - side) // getattr(level, "width", 1) for side in (36, 32)]
+        fit = [(self.size.width - side) // (geometry.shape[1] or 1) for side in (36, 32)]
         self.set_class(fit[0] < fit[1] <= 5, "cramped")
         # The board must not slide about under the mouse.
         scrolls = not (self._by_mouse and self.pinned is not None)
         scene = Scene(
-            level, layout, picture, self.cursor, scrolls, cursor=self.cursor, action=action
+            geometry, layout, picture, self.cursor, scrolls, cursor=self.cursor, action=action
         )
-        robot = None if robot is None else level.beside(robot, self.cursor)
+        robot = None if robot is None else geometry.beside(robot, self.cursor)
         self.board.draw(replace(scene, robot=robot, **more), title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
-        place = place_words(self.session.level, inspection.state)
+        place = self.geometry.label(inspection.state)
         self.inspector.show(inspection.lines, f"{name} at {place}", Text(summary, "ink"))
 
     def inspect_values(
@@ -134,7 +138,10 @@ class BoardMode(Mode):
         state, level = self.cursor, self.session.level
         best = values.best[state] if isinstance(values, Solution) else None
         inspection = Inspection(
-            level, mdp, state, self.action_in(mdp, state, best if preferred is None else preferred)
+            level.geometry,
+            mdp,
+            state,
+            self.action_in(mdp, state, best if preferred is None else preferred),
         )
         if values is None:
             self.inspect(inspection, "rules")
@@ -148,16 +155,14 @@ class BoardMode(Mode):
         return inspection.action
 
     def action_cursor(self, right: int, down: int) -> None:
-        if right and not isinstance(self.session.level, GridLevel):
+        if right and not self.geometry.has_directions:
             self.action_choose(right)
             return
-        self.pinned, self._by_mouse = self.session.level.neighbour(self.cursor, right, down), False
+        self.pinned, self._by_mouse = self.geometry.neighbour(self.cursor, right, down), False
         self.draw()
 
     def on_board_pointed(self, event: Board.Pointed) -> None:
-        level = self.session.level
-        n_states = level.n_states if isinstance(level, GridLevel) else level.n_places
-        if not self.has_left and event.state < n_states:
+        if not self.has_left and event.state < self.geometry.n_states:
             self.pinned, self._by_mouse = event.state, True
             self.pointed(event.gesture)
 
@@ -176,13 +181,13 @@ class BoardMode(Mode):
         self.draw()
 
     def action_zoom(self) -> None:
-        self.board.grid.next_zoom()
+        self.board.next_zoom()
         self._by_mouse = False
         self.draw()
 
     def action_memory(self, direction: int) -> None:
-        if isinstance(level := self.session.level, GridLevel) and len(level.once_cells) < 22:
-            self.pinned = (self.cursor + direction * level.n_cells) % level.n_states
+        if (geometry := self.geometry).n_places < geometry.n_states <= MAX_STATES:
+            self.pinned = (self.cursor + direction * geometry.n_places) % geometry.n_states
             self.draw()
 
     def action_time(self, direction: int) -> None:

@@ -13,15 +13,14 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from pancakes_tui.display.charts import Chart, Series, draw
-from pancakes_tui.engine.errors import InputError, PancakesError
+from pancakes_tui.engine.errors import InputError, PancakesError, printable
 from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.parameters import parameter, parameters_of
-from pancakes_tui.formats.files import printable
-from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.game.scene import Picture, Scene
 from pancakes_tui.game.session import Lineup, Session
 from pancakes_tui.game.watch.learner_demonstration import learned_picture
+from pancakes_tui.notation import counted, number
 from pancakes_tui.study.comparison import Band, Result, parse_entrant
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
@@ -129,7 +128,7 @@ class Compare(Mode):
         start = level.mdp().first_start
         for index, board in enumerate(self.boards):
             board.display = index < len(lineup.entrants)
-            scene = Scene(level, "arrows", shown=start)
+            scene = Scene(level.geometry, "arrows", shown=start)
             if index < len(self.finished):
                 scene = replace(scene, picture=self.finished[index].policy)
             board.draw(scene, f"{LETTERS[index]}: policy of run 1")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from rich.cells import set_cell_size
 from rich.style import Style
@@ -13,20 +13,18 @@ from textual.widget import Widget
 
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.formats.levels.parsing import CHOICES
-from pancakes_tui.formats.notation import number, signed
-from pancakes_tui.game.catalogue import features
 from pancakes_tui.game.edit import editing
 from pancakes_tui.game.scene import picture_of
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import number, signed
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board.looks import glyph_of
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
 from pancakes_tui.ui.widgets.dialogs import Field, Form
-from pancakes_tui.ui.widgets.inspector import place_words, tile_words
 from pancakes_tui.ui.widgets.panel import Panel, around
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.tiles import Tile
 
 FENCE = "fence"
@@ -77,8 +75,7 @@ class Edit(BoardMode):
 
     @property
     def level(self) -> GridLevel:
-        assert isinstance(self.session.level, GridLevel)
-        return self.session.level
+        return cast(GridLevel, self.session.level)
 
     @property
     def _brush_names(self) -> list[str]:
@@ -101,12 +98,10 @@ class Edit(BoardMode):
         if shown:
             action = self.inspect_values(shown.mdp, shown)
         else:
-            self.inspector.show_text(
-                tile_words(level, self.cursor), title=place_words(level, self.cursor)
-            )
+            self.inspector.show_text(level.place_words(self.cursor), title=level.label(self.cursor))
         self.draw_board(picture_of(shown) if shown else None, action)
         self.brushes.show(self._brush_lines, "Brush")
-        rules = Text(", ".join([*features(level), f"step reward {number(level.step_reward)}"]))
+        rules = Text(", ".join([*level.features(), f"step reward {number(level.step_reward)}"]))
         status = Text(self.session.trouble, "bad")
         if shown:
             status = Text.assemble(
@@ -188,16 +183,16 @@ class Edit(BoardMode):
         self._edit(editing.painted(self.level, self.cursor, "."))
 
     def action_fence(self, right: int, down: int) -> None:
-        cell = self.cursor % self.level.n_cells
+        cell = self.cursor % self.level.n_places
         if (other := self.level.neighbour(cell, right, down)) != cell:
             self._edit(editing.fenced(self.level, cell, other))
 
     def pointed(self, gesture: str) -> None:
         """A drag is one edit. With the fence brush, it fences each side that it crosses."""
-        level, cell = self.level, self.cursor % self.level.n_cells
+        level, cell = self.level, self.cursor % self.level.n_places
         last, has_painted = self._stroke if gesture == "drag" else (cell, False)
         if gesture != "hover":
-            for here, there in editing.path(level, last % level.n_cells, cell):
+            for here, there in editing.path(level, last % level.n_places, cell):
                 if self.brush == FENCE:
                     level = editing.fenced(level, here, there)
                 else:

@@ -10,9 +10,9 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
-from pancakes_tui.formats.files import printable
-from pancakes_tui.formats.notation import number
+from pancakes_tui.engine.errors import printable
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.widgets.panel import Panel, spread
 

@@ -17,10 +17,10 @@ from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.model.policies import NO_ACTION
 from pancakes_tui.engine.model.values import Values
-from pancakes_tui.formats.notation import number
 from pancakes_tui.game.edit.painting import Painting
 from pancakes_tui.game.scene import Picture, picture_of
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import number
 from pancakes_tui.study.marking import shortfall
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
@@ -29,7 +29,6 @@ from pancakes_tui.ui.modes.play.words import figure
 from pancakes_tui.ui.widgets.dialogs import Menu
 from pancakes_tui.ui.widgets.panel import Panel, spread
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 ADVICE = (
@@ -102,9 +101,7 @@ class Policy(BoardMode):
         self.draw()
 
     def hints(self) -> str:
-        sets = (
-            "←↑→↓ set arrow" if isinstance(self.session.level, GridLevel) else "←→ choose|Enter set"
-        )
+        sets = "←↑→↓ set arrow" if self.geometry.has_directions else "←→ choose|Enter set"
         return f"{sets}|hjkl cursor|i improve|m start over|u undo|^S save|v view|Del blank"
 
     def draw_body(self) -> None:
@@ -148,10 +145,11 @@ class Policy(BoardMode):
 
     def action_move(self, name: str) -> None:
         mdp, (east, north) = self.session.level.mdp(), MOVES[name]
-        if not isinstance(self.session.level, GridLevel):
+        action = self.geometry.action_for(name)
+        if not self.geometry.has_directions:
             self.action_cursor(east, -north)
-        elif name in mdp.actions and mdp.offered[self.cursor, mdp.actions.index(name)]:
-            self._set(mdp.actions.index(name))
+        elif action is not None and mdp.offered[self.cursor, action]:
+            self._set(action)
         else:
             self.complain(f"{name} is not offered here")
 

@@ -14,9 +14,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Label, OptionList, Select, Static
 from textual.widgets.option_list import Option
 
-from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.engine.parameters import setting_text
-from pancakes_tui.formats.files import printable
 from pancakes_tui.ui import keys
 
 T = TypeVar("T")

@@ -8,50 +8,14 @@ from rich.text import Text
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP, Outcome
-from pancakes_tui.formats.notation import SMALL_ARROWS, number, signed, squeezed, term
+from pancakes_tui.notation import number, squeezed, term
 from pancakes_tui.ui.widgets.panel import around, spread, wrapped
-from pancakes_tui.world.grid import GridLevel
-from pancakes_tui.world.level import Level
-
-
-def tile_words(level: GridLevel, state: int) -> str:
-    """What a cell's tile does."""
-    tile = level.tile_at(state)
-    east, north = tile.wind
-    winds = [
-        f"{abs(n)} {name}"
-        for n, name in (
-            (east, "east" if east > 0 else "west"),
-            (north, "north" if north > 0 else "south"),
-        )
-        if n
-    ]
-    words = {
-        f"pays {signed(tile.reward or 0)}": tile.reward is not None and not tile.wall,
-        f"± {number(tile.reward_sd)}": tile.reward_sd,
-        "taken" if level.is_spent(state) else "once": tile.once,
-        "a start": tile.start and tile.name != "start",
-        "a wall": tile.wall and tile.name != "wall",
-        "ends the episode": tile.terminal,
-        f"leads to {tile.goto}": tile.goto,
-        f"wind {' '.join(winds)}": winds,
-        "open" if level.is_spent(state) else f"needs {tile.needs}": tile.needs,
-    }
-    name = " ".join(tile.name.split()) or level.symbol_at(state)
-    return ", ".join([name, *(word for word, applies in words.items() if applies)]).replace(
-        ", ±", " ±"
-    )
-
-
-def place_words(level: Level, state: int) -> str:
-    if isinstance(level, GridLevel):
-        return f"s{state} {level.xy(state)}"
-    return level.mdp().name(state)
+from pancakes_tui.world.geometry import Geometry
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    level: Level
+    geometry: Geometry
     mdp: MDP
     state: int
     action: int  # the one to explain
@@ -62,8 +26,8 @@ class Inspection:
     weights: Floats | None = None  # π(a | s)
 
     def lines(self, width: int, height: int) -> list[Text]:
-        mdp, level = self.mdp, self.level
-        about = [Text(tile_words(level, self.state), "dim")] if isinstance(level, GridLevel) else []
+        mdp, words = self.mdp, self.geometry.place_words(self.state)
+        about = [Text(words, "dim")] if words else []
         offered = np.flatnonzero(mdp.offered[self.state]).tolist()
         if not offered:
             ending = (
@@ -85,10 +49,9 @@ class Inspection:
     def _row(self, action: int, name_width: int, width: int) -> Text:
         mdp, name = self.mdp, self.mdp.actions[action]
         is_best = self.best is not None and self.best[action]
-        sign = "" if mdp.state_names else SMALL_ARROWS[name]
         left = Text.assemble(
             ("›" if action == self.action else " ", "key"),
-            f"{sign} {set_cell_size(name, name_width)}",
+            f"{self.geometry.sign(name)} {set_cell_size(name, name_width)}",
         )
         if self.q is not None:
             left.append(

@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from pancakes_tui.engine.errors import PancakesError
-from pancakes_tui.formats.files import printable
+from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.game.catalogue import Entry, catalogue
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.scene import Scene
@@ -19,7 +18,6 @@ from pancakes_tui.ui.board.looks import about_text
 from pancakes_tui.ui.modes.play.words import stars
 from pancakes_tui.ui.widgets.dialogs import Dialog
 from pancakes_tui.ui.widgets.panel import Panel
-from pancakes_tui.world.grid import GridLevel
 from pancakes_tui.world.level import Level
 
 EXTRAS = {
@@ -97,15 +95,15 @@ class Picker(Dialog[Entry | str]):
             self._board.show_text(Text(level, "bad"), title=choice.name)
             self._about.show_text(Text(printable(str(choice.path)), "dim"))
         else:
-            self._board.draw(Scene(level), choice.title)
+            self._board.draw(Scene(level.geometry), choice.title)
             self._about.show_text(Text(summary, "accent"), about_text(level, self._board.is_ascii))
 
 
 def _look_at(entry: Entry) -> tuple[Level | str, str]:
     level = entry.content
     try:
-        if not isinstance(level, str | GridLevel):
-            level.mdp()
+        if not isinstance(level, str):
+            _ = level.geometry  # which may have to build the MDP
     except PancakesError as error:
         return printable(str(error)), ""
     return level, entry.summary

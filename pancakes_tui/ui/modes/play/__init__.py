@@ -9,18 +9,17 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from pancakes_tui.formats.notation import action_names
-from pancakes_tui.game.play.episode import Episode, slip_of
+from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import MOST_STARS, Account, account
 from pancakes_tui.game.scene import VIEWS, picture_of
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import action_names
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.modes.play.play_panels import PlayPanels
 from pancakes_tui.ui.widgets.panel import Panel
-from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
+from pancakes_tui.world.directions import MOVES, STOP
 
 SPARKLES = 8
 
@@ -95,7 +94,7 @@ class Play(BoardMode):
             return "←→ step|e back to the game|v view|r restart"
         if self.episode.is_over:
             return "e review|r again|n next level|u undo|o levels"
-        mdp, is_grid = self.episode.mdp, isinstance(self.session.level, GridLevel)
+        mdp, is_grid = self.episode.mdp, self.geometry.has_directions
         offered = action_names(mdp.actions, mdp.offered[self.episode.state])
         moves = "←↑→↓ move" + "|Space stay" * ("stay" in offered)
         if len(offered) == 1:
@@ -108,14 +107,14 @@ class Play(BoardMode):
     def draw_body(self) -> None:
         episode, optimum = self.episode, None if self.is_hidden else self.optimum
         move = episode.moves[self.reviewed] if self.reviewed is not None else None
-        level, robot, badges, advice = self.session.level, self.focus_state, {}, None
-        if move is None and episode.moves and slip_of(self.session.level, episode.moves[-1]):
-            badges[level.beside(episode.moves[-1].state, self.cursor)] = "💫"
+        geometry, robot, badges, advice = self.geometry, self.focus_state, {}, None
+        if move is None and episode.moves and geometry.slip_of(episode.moves[-1]):
+            badges[geometry.beside(episode.moves[-1].state, self.cursor)] = "💫"
         if (move or self.is_hinting) and self.session.solution:
             advice = self.session.solution.at(self.focus_time).best[robot]
-            if isinstance(self.session.level, GridLevel) and advice.any():
+            if self.geometry.has_directions and advice.any():
                 reached = episode.mdp.outcomes(robot, int(advice.argmax()))[0].next_state
-                badges[level.beside(reached, self.cursor)] = "💡"
+                badges[geometry.beside(reached, self.cursor)] = "💡"
         badges |= dict.fromkeys(self._sparkling(), "✨")
         badges.pop(robot, None)
         action = self.inspect_values(episode.mdp, optimum)
@@ -133,7 +132,7 @@ class Play(BoardMode):
         )
         self.facts.show(panels.facts, "Episode" + " · challenge" * self.session.is_challenge)
         if move is None:
-            self.path.show(partial(words.trajectory, episode), "S₀ A₀ R₁ S₁ …")
+            self.path.show(partial(words.trajectory, geometry, episode), "S₀ A₀ R₁ S₁ …")
         else:
             self.path.show(panels.review, "Review")
         self.set_class(move is not None, "reviewing")
@@ -144,7 +143,7 @@ class Play(BoardMode):
             return []
         rng, robot = random.Random(self._sparkles), self.episode.state
         return [
-            self.session.level.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
+            self.geometry.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
             for _ in range(2 + self._sparkles)
         ]
 
@@ -166,7 +165,7 @@ class Play(BoardMode):
         self.episode.was_helped |= not self.session.is_challenge
         self.episode.take(action)
         self._changed()
-        if chosen is not None and not isinstance(self.session.level, GridLevel):
+        if chosen is not None and not self.geometry.has_directions:
             self.chosen = chosen
             self.draw()
         if self.account and self.account.stars == MOST_STARS and self.app.animation_level != "none":
@@ -177,14 +176,14 @@ class Play(BoardMode):
         mdp, offered = self.episode.mdp, self.episode.mdp.offered[self.episode.state]
         if self.reviewed is not None:
             self._review_at(self.reviewed + (east or -north))
-        elif not isinstance(self.session.level, GridLevel):
+        elif not self.geometry.has_directions:
             self.pinned = None
             self.draw()
             self.action_choose(east or -north)
-        elif "stop" in mdp.actions and offered[-1]:
+        elif mdp.actions[-1] == STOP and offered[-1]:
             self._take(mdp.n_actions - 1)
-        elif name in mdp.actions and offered[mdp.actions.index(name)]:
-            self._take(mdp.actions.index(name))
+        elif (action := self.geometry.action_for(name)) is not None and offered[action]:
+            self._take(action)
         elif not self.episode.is_over:
             self.complain(f"{name} is not offered here")
 
@@ -199,13 +198,13 @@ class Play(BoardMode):
             self._take(self.board.scene.action)
 
     def action_wait(self) -> None:
-        mdp, offered = self.episode.mdp, self.episode.mdp.offered[self.episode.state]
+        offered = self.episode.mdp.offered[self.episode.state]
         if offered.sum() == 1:
             self._take(int(offered.argmax()))
-        elif not isinstance(self.session.level, GridLevel):
+        elif not self.geometry.has_directions:
             self.action_take()
-        elif "stay" in mdp.actions:
-            self._take(mdp.actions.index("stay"))
+        elif (stay := self.geometry.action_for("stay")) is not None:
+            self._take(stay)
 
     def action_back(self) -> None:
         if self.reviewed is not None:

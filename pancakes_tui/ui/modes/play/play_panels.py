@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.formats.notation import action_sign, number, signed, term
-from pancakes_tui.game.play.episode import Episode, slip_of
+from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import Account, Verdict, judge
 from pancakes_tui.game.session import Session
+from pancakes_tui.notation import number, signed, term
 from pancakes_tui.ui.board.looks import about_text
 from pancakes_tui.ui.modes.play import words
-from pancakes_tui.ui.widgets.inspector import place_words
 from pancakes_tui.ui.widgets.panel import around, spread
 
 
@@ -43,7 +42,7 @@ class PlayPanels:
         )
         lines = [
             spread(
-                words.figure("state ", place_words(level, episode.state)),
+                words.figure("state ", level.geometry.label(episode.state)),
                 words.figure("step", step),
                 width,
             ),
@@ -55,7 +54,7 @@ class PlayPanels:
             lines.append(
                 spread(words.figure("last  ", episode.mdp.actions[last.action], "ink"), said, width)
             )
-            lines.append(words.luck_words(slip_of(level, last), verdict))
+            lines.append(words.luck_words(level.geometry.slip_of(last), verdict))
         return lines
 
     def review(self, width: int, height: int) -> list[Text]:
@@ -64,13 +63,12 @@ class PlayPanels:
         for t in around(self.reviewed or 0, len(episode.moves), height - 1):
             move = episode.moves[t]
             verdict = self._judge(move)
-            sign = (
-                ("✗", "bad") if verdict and verdict.mistake else ("✓" if verdict else " ", "good")
-            )
-            left = Text.assemble(
-                sign,
-                f"{t:>2}  {episode.mdp.name(move.state)} {action_sign(episode.mdp, move.action)}",
-            )
+            sign = ("✓" if verdict else " ", "good")
+            if verdict and verdict.mistake:
+                sign = ("✗", "bad")
+            name = episode.mdp.actions[move.action]
+            name = self.session.level.geometry.sign(name) or name
+            left = Text.assemble(sign, f"{t:>2}  {episode.mdp.name(move.state)} {name}")
             right = Text(f"{signed(move.reward):>7}{number(returns[t]):>11}")
             left.truncate(max(4, width - right.cell_len - 1), overflow="ellipsis")
             lines.append(spread(left, right, width))
@@ -93,7 +91,7 @@ class PlayPanels:
                     * (verdict.mistake != 0)
                 )
                 said.append(words.verdict_words(mdp, move, verdict) + better)
-            said.append(words.luck_words(slip_of(session.level, move), verdict))
+            said.append(words.luck_words(session.level.geometry.slip_of(move), verdict))
             t, ahead = self.reviewed, f"{number(mdp.gamma, 4)}·{term(later)}"
             sum_ = f"G{t} = R + γ·G{t + 1} = {number(move.reward)} + {ahead} = {number(now)}"
             return [Text("  ").join(said), Text(sum_)]

@@ -4,9 +4,10 @@ from rich.text import Text
 
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.formats.notation import action_names, action_sign, counted, number, signed, term
 from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import MOST_STARS, Account, Verdict
+from pancakes_tui.notation import action_names, counted, number, signed, term
+from pancakes_tui.world.geometry import Geometry
 
 SLIPS = {
     "left": "slipped left",
@@ -47,13 +48,14 @@ def best_words(mdp: MDP, verdict_best: list[bool]) -> str:
     return " or ".join(names[:4]) + " …" * (len(names) > 4)
 
 
-def trajectory(episode: Episode, width: int, height: int) -> list[Text]:
+def trajectory(geometry: Geometry, episode: Episode, width: int, height: int) -> list[Text]:
     """S₀ A₀ R₁ S₁ …, as much of its end as fits."""
     mdp, moves = episode.mdp, episode.moves[-width * height // 6 - 1 :]
     lines = [Text(mdp.name(moves[0].state if moves else episode.start), "bold")]
     for move in moves:
+        name = mdp.actions[move.action]
         step = Text.assemble(
-            (f" {action_sign(mdp, move.action)} ", "accent"),
+            (f" {geometry.sign(name) or name} ", "accent"),
             (signed(move.reward) if move.reward else "+0", tone(move.reward)),
             (f" {mdp.name(move.next_state)}", "bold"),
         )

@@ -10,12 +10,12 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.errors import InputError
-from pancakes_tui.formats.notation import counted
 from pancakes_tui.game.scene import VIEWS
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.game.watch.demonstration import Frame, Show
 from pancakes_tui.game.watch.learner_demonstration import LearnerShow
 from pancakes_tui.game.watch.methods import Algorithm, menu
+from pancakes_tui.notation import counted
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.watch import watch_panels
@@ -23,7 +23,6 @@ from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, Projector
 from pancakes_tui.ui.widgets.dialogs import Field, Form, Menu
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.directions import MOVES
-from pancakes_tui.world.grid import GridLevel
 
 OWN_AGENT = "An agent of your own…"
 FOLLOWABLE = 15  # steps a second; any faster, and the cursor rests on the start
@@ -102,8 +101,10 @@ class Watch(BoardMode):
             advice = "m chooses a method; r starts again." if projector.trouble else ""
             self.code.styles.height = 6
             self.code.show_text(Text(projector.trouble, "bad"), advice, title=title)
+        elif projector.walk:
+            watch_panels.draw_walk(self.code, title, self.geometry, projector.walk, self._pace())
         else:
-            watch_panels.draw_code(self.code, title, frame, projector.walk, self._pace())
+            watch_panels.draw_code(self.code, title, frame, self._pace())
         if frame is None:
             self.draw_board(None)
             for panel in (self.inspector, *self.charts):
@@ -219,9 +220,8 @@ class Watch(BoardMode):
         self.projector.queue(steer)
 
     def action_move(self, name: str) -> None:
-        level = self.session.level
-        if isinstance(level, GridLevel):
-            self._steer(level.actions.index(name) if name in level.actions else None)
+        if self.geometry.has_directions:
+            self._steer(self.geometry.action_for(name))
         else:
             self.action_choose(MOVES[name][0] or -MOVES[name][1])
 

@@ -11,8 +11,7 @@ from functools import partial
 from time import monotonic
 from typing import Protocol, TypeVar
 
-from pancakes_tui.engine.errors import InputError, PancakesError
-from pancakes_tui.formats.files import printable
+from pancakes_tui.engine.errors import InputError, PancakesError, printable
 from pancakes_tui.game.session import Session
 from pancakes_tui.game.watch.demonstration import Frame, Show
 from pancakes_tui.game.watch.methods import Algorithm

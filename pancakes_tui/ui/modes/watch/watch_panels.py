@@ -10,15 +10,16 @@ from pancakes_tui.display.charts import Chart, draw
 from pancakes_tui.engine.model.policies import tied_best
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.planning.value_iteration import action_values
-from pancakes_tui.formats.notation import counted, number
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.demonstration import Frame
 from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
+from pancakes_tui.notation import counted, number
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.widgets.dialogs import Field, Form
 from pancakes_tui.ui.widgets.inspector import Inspection
 from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.world.geometry import Geometry
 from pancakes_tui.world.level import Level
 
 # Shown beside the code until there are numbers.
@@ -40,17 +41,17 @@ def inspection(level: Level, frame: Frame, state: int) -> tuple[Inspection, str,
         q = action_values(mdp, seen, state)
         weights = None if frame.policy is None else frame.policy[state]
         best = tied_best(q[None], mdp.offered[None, state], mdp.r_rounding[state])[0]
-        found = Inspection(level, mdp, state, 0, q, best, v_next=seen, weights=weights)
+        found = Inspection(level.geometry, mdp, state, 0, q, best, v_next=seen, weights=weights)
         return found, "backup", f"V = {value}" * bool(mdp.exists[state])
     summary = f"{picture.v_name} = {value}" if picture.acts[state] else ""
     if picture.q is None or not picture.acts[state]:
         summary += f", exact {number(truth.v[state], 3)}" if truth and summary else ""
-        return Inspection(level, mdp, state, 0), "rules", summary
+        return Inspection(level.geometry, mdp, state, 0), "rules", summary
     best, exact = (
         None if picture.best is None else picture.best[state],
         truth.q[state] if truth else None,
     )
-    return Inspection(level, mdp, state, 0, picture.q[state], best, exact), "Q", summary
+    return Inspection(level.geometry, mdp, state, 0, picture.q[state], best, exact), "Q", summary
 
 
 def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
@@ -68,22 +69,18 @@ def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
     first.show(partial(draw, charts[title]._replace(series=series)), title, key)
 
 
-def draw_code(panel: Panel, title: str, frame: Frame, walk: Walk | None, pace: Text) -> None:
+def draw_walk(panel: Panel, title: str, geometry: Geometry, walk: Walk, pace: Text) -> None:
+    episode = walk.episode
+    said = Text(f"{counted(len(episode.moves), 'step')}, return {number(episode.returns[0], 3)}")
+    if episode.is_over:
+        said = Text.assemble((" Episode over ", "current"), " ", said)
+    path = partial(words.trajectory, geometry, episode)
+    title += " · the robot tries its policy"
+    panel.show(lambda width, height: [*path(width, height - 1), said], title, pace)
+
+
+def draw_code(panel: Panel, title: str, frame: Frame, pace: Text) -> None:
     panel.styles.height = len(frame.code) + 2
-    if walk:
-        episode = walk.episode
-        said = f"{counted(len(episode.moves), 'step')}, return {number(episode.returns[0], 3)}"
-        ending = (
-            Text.assemble((" Episode over ", "current"), f" {said}")
-            if episode.is_over
-            else Text(said)
-        )
-        panel.show(
-            lambda width, height: [*words.trajectory(episode, width, height - 1), ending],
-            f"{title} · the robot tries its policy",
-            pace,
-        )
-        return
     column, arrow = max(len(line.code) for line in frame.code) + 1, "=" if panel.is_ascii else "←"
     shown = frame.code
     if not any(line.numbers for line in shown):

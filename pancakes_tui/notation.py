@@ -6,10 +6,6 @@ from math import isfinite, isnan
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
-from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.world.directions import ARROWS
-
-SMALL_ARROWS = ARROWS | dict(zip(["north", "east", "south", "west"], "▴▸▾◂", strict=True))
 
 
 def number(value: float, decimals: int = 2) -> str:
@@ -62,12 +58,6 @@ def shared_decimals(values: Floats) -> int:
 
 def fixed(value: float, decimals: int) -> str:
     return f"{value + 0.0:.{decimals}f}" if isfinite(value) else number(value)
-
-
-def action_sign(mdp: MDP, action: int) -> str:
-    """An arrow on a grid; otherwise the action's name."""
-    name = mdp.actions[action]
-    return name if mdp.state_names else SMALL_ARROWS.get(name, name)
 
 
 def action_names(actions: Sequence[str], marked: Bools | Iterable[bool]) -> list[str]:
