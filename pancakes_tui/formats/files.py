@@ -45,19 +45,6 @@ def decoded(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def text_of(data: bytes, suffix: str, most_mebibytes: int) -> str:
-    """An Excel workbook gives its sheet as CSV."""
-    if suffix.lower() == ".xlsx":
-        from pancakes_tui.formats.workbook import workbook_text
-
-        return workbook_text(data, most_mebibytes * MEBIBYTE)
-    return decoded(data)
-
-
-def read_text(path: Path, most_mebibytes: int) -> str:
-    return text_of(read_bytes(path, most_mebibytes), path.suffix, most_mebibytes)
-
-
 def is_same_file(one: Path, other: Path) -> bool:
     """Also through a link, or before the file exists."""
     with suppress(OSError):

@@ -11,9 +11,9 @@ from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, Transition, step_to
 from pancakes_tui.engine.model.trajectories import Trajectory
 from pancakes_tui.formats.answers.reading import MAX_MEBIBYTES
-from pancakes_tui.formats.files import read_text
 from pancakes_tui.formats.levels.table import OUTCOME_SYNONYMS
 from pancakes_tui.formats.numerals import parse_truth
+from pancakes_tui.formats.registry import read_text
 from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, protect, unprotect
 from pancakes_tui.world.directions import action_finder
 from pancakes_tui.world.level import Level

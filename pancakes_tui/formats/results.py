@@ -1,18 +1,15 @@
 """Results as JSON and CSV."""
 
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import click
 import msgspec
 import numpy as np
 
-from pancakes_tui.cli.options import clear_progress
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import offered_by_row
-from pancakes_tui.formats.sheet import protect, write_rows
+from pancakes_tui.formats.sheet import csv_text, protect
 from pancakes_tui.notation import action_names
 
 
@@ -43,25 +40,25 @@ def name_lists(mdp: MDP, marked: Bools) -> list[list[str]]:
     return [lists[key] for key in keys]
 
 
-def print_json(mdp: MDP, **results: Any) -> None:
+def json_bytes(mdp: MDP, results: dict[str, Any]) -> bytes:
     about = {"states": mdp.n_states, "actions": mdp.actions, "gamma": mdp.gamma}
     extras = {"horizon": mdp.horizon, "state_names": mdp.state_names}
-    clear_progress()
-    click.echo(msgspec.json.encode(about | {k: v for k, v in extras.items() if v} | results))
-
-
-def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    clear_progress()
-    write_rows(sys.stdout, header, rows)
+    return msgspec.json.encode(about | {k: v for k, v in extras.items() if v} | results)
 
 
 def q_header(mdp: MDP, *middle: str) -> list[str]:
-    return [*["time"] * bool(mdp.horizon), "state", *middle, *(f"q_{name}" for name in mdp.actions)]
+    place = ["time", "state"] if mdp.horizon else ["state"]
+    return [*place, *middle, *(f"q_{name}" for name in mdp.actions)]
 
 
 def q_rows(mdp: MDP, time: int, q: Floats, *middle: list[Any]) -> Iterator[Sequence[Any]]:
     """A row for each state that exists, at one time step."""
     states = list(map(protect, mdp.state_names)) if mdp.state_names else range(mdp.n_states)
-    times = [[time] * mdp.n_states] * bool(mdp.horizon)
+    times = [[time] * mdp.n_states] if mdp.horizon else []
     columns = zip(*times, states, *middle, *numbers(q.T, mdp.offered.T), strict=True)
     return (row for row, exists in zip(columns, mdp.exists.tolist(), strict=True) if exists)
+
+
+def q_table_text(mdp: MDP, q: Floats) -> str:
+    slices = enumerate(q.reshape(-1, mdp.n_states, mdp.n_actions))
+    return csv_text(q_header(mdp), (row for time, q in slices for row in q_rows(mdp, time, q)))

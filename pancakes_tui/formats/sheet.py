@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.formats.numerals import GROUPED, decimal_marks, parse_number
 
-SEPARATORS = ",;\t| "
+SEPARATORS = ";\t|, "
 TITLE_LINES = 50
 FORMULA = re.compile(r"'*[=+\-@]")
 PLAIN_NEGATIVE = re.compile(r"-\d+(\.\d+)?")
@@ -49,13 +49,13 @@ def heading(cell: str) -> str:
 def quoted(titles: Iterable[str]) -> str:
     """For a message."""
     shown = [repr(title[:30]) for title in islice(titles, 11)]
-    return ", ".join(shown[:10] + ["…"] * (len(shown) > 10))
+    return ", ".join([*shown[:10], "…"] if len(shown) > 10 else shown)
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """(line number, cells) of each row that holds anything."""
     if separator == " ":
-        text = re.sub(r"(?m)^ *# +(?=[A-Za-z])|^ +| +$", "", text.replace("\t", " "))
+        text = re.sub(r"(?im)^ *# +(?=.*\b(state|row|x y)\b)|^ +| +$", "", text.replace("\t", " "))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
@@ -64,6 +64,13 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
+
+
+def splittings(text: str) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+    """The rows that each separator in the text would make, for the caller to choose among."""
+    for separator in SEPARATORS:
+        if separator in text or separator == " ":
+            yield separator, list(split_rows(text, separator))
 
 
 @dataclass(frozen=True)
@@ -130,7 +137,7 @@ def _top(text: str) -> str:
 
 def no_header(text: str, needed: str) -> str:
     """The message for a sheet whose header we do not know, with our best guess at its header."""
-    rows = (cells for mark in SEPARATORS for _, cells in split_rows(_top(text), mark))
+    rows = (cells for _, split in splittings(_top(text)) for _, cells in split)
     found = max(rows, key=lambda cells: sum(cell[:1].isalpha() for cell in cells), default=[""])
     return f"found the headings {quoted(found)}, but {needed}"
 
@@ -141,9 +148,9 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
     `is_known` says which other headings the caller expects, which tell a header from a title.
     Beside one of them, an unnamed first column is the state, and so are `row` or `y`.
     """
-    top, candidates = _top(text), []
-    for separator in SEPARATORS:
-        for index, (_, cells) in enumerate(split_rows(top, separator)):
+    candidates = []
+    for separator, split in splittings(_top(text)):
+        for index, (_, cells) in enumerate(split):
             names = [heading(cell) for cell in cells]
             known = sum(map(is_known, {*names} - {"", "state"}))
             is_placed = "row" in names or {"x", "y"} <= {*names}
@@ -183,9 +190,7 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
         raise InputError("there are no rows under the header")
     for title, name in zip(titles, sheet.columns, strict=True):
         # Two actions may differ only in letter case.
-        repeats = (
-            titles.count(title) if name.startswith(("q_", "p_")) else sheet.columns.count(name)
-        )
+        repeats = titles.count(title) if name[:2] in ("q_", "p_") else sheet.columns.count(name)
         if repeats > 1 and name and (name == "state" or is_known(name)):
             raise InputError(f"the header has {name!r} twice")
     return sheet

@@ -20,6 +20,7 @@ from pancakes_tui.formats.files import write_atomically
 from pancakes_tui.formats.levels.loading import open_level
 from pancakes_tui.formats.levels.parsing import parse_level
 from pancakes_tui.formats.levels.saving import level_text
+from pancakes_tui.formats.registry import level_in
 from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.edit.painting import Painting, Sketch, shape_of
 from pancakes_tui.game.session import Session
@@ -46,9 +47,7 @@ class Draft(msgspec.Struct):
     def document(self) -> Document:
         path = None if self.path is None else Path(os.fsdecode(self.path))
         if path and self.text is not None:
-            document = Document(
-                parse_level(self.text, path.stem, path.suffix.lower()), path, self.text
-            )
+            document = Document(level_in(path, self.text), path, self.text)
         elif self.grid is None:
             document = Document(*open_level(PREFIX + self.name))
         else:

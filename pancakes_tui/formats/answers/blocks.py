@@ -12,7 +12,7 @@ from pancakes_tui.formats.answers.nested import ONE_SLICE
 from pancakes_tui.formats.answers.parts import BLANKS, Answer, Reading, joined, refuse_other_order
 from pancakes_tui.formats.answers.unlabelled import ArrayReader, Cells, expected, fits
 from pancakes_tui.formats.levels.parsing import INVISIBLE
-from pancakes_tui.formats.sheet import Sheet, split_rows
+from pancakes_tui.formats.sheet import Sheet, splittings
 from pancakes_tui.world.directions import NICKNAMES
 from pancakes_tui.world.level import Level
 
@@ -44,13 +44,10 @@ def holds_rows(level: Level, text: str) -> bool:
 
 
 def _layouts(text: str) -> Iterator[tuple[str, Rows]]:
-    for separator in ";\t|,":
-        if separator in text:
-            yield separator, list(split_rows(text, separator))
-    lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    lines = [(n, cells) for n, cells in lines if not cells[0].startswith("```")]
-    yield " ", lines
-    yield "", lines
+    """The last has a cell for each character."""
+    for separator, rows in splittings(text):
+        yield separator, rows
+    yield "", rows
 
 
 def _word_test(level: Level) -> Callable[[str], bool]:

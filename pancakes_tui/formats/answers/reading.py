@@ -16,7 +16,8 @@ from pancakes_tui.formats.answers.blocks import holds_rows, read_blocks
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading
 from pancakes_tui.formats.answers.nested import read_dump
 from pancakes_tui.formats.answers.parts import Answer, Reading, joined, refuse_other_order
-from pancakes_tui.formats.files import read_bytes, text_of
+from pancakes_tui.formats.files import read_bytes
+from pancakes_tui.formats.registry import format_of, text_in
 from pancakes_tui.formats.sheet import find_sheet
 from pancakes_tui.world.directions import find_action, match_action
 from pancakes_tui.world.level import Level
@@ -64,9 +65,9 @@ def read_answer(level: Level, path: Path, reading: Reading = AS_IT_SEEMS) -> Ans
         data = read_bytes(path, MAX_MEBIBYTES)
         if dumps.PICKLE.match(data):
             raise InputError(dumps.PICKLED)
-        if data.startswith((dumps.NPY, dumps.ZIP)) and path.suffix.lower() != ".xlsx":
+        if data.startswith((dumps.NPY, dumps.ZIP)) and not format_of(path).unpack:
             return read_dump(level, dumps.loaded(data), reading)
-        return parse_answer(level, text_of(data, path.suffix, MAX_MEBIBYTES), reading)
+        return parse_answer(level, text_in(path, data, MAX_MEBIBYTES), reading)
 
 
 def parse_answer(level: Level, text: str, reading: Reading = AS_IT_SEEMS) -> Answer:

@@ -9,7 +9,8 @@ import numpy as np
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.formats.levels.table import COLUMNS
 from pancakes_tui.formats.levels.typos import near_misses
-from pancakes_tui.formats.sheet import protect
+from pancakes_tui.formats.sheet import csv_text, protect
+from pancakes_tui.world.level import Level
 
 
 def _figure(number: float) -> str:
@@ -56,3 +57,7 @@ def as_rows(mdp: MDP) -> tuple[list[str], Iterator[list[Any]]]:
                 yield [protect(name), *[""] * (len(header) - 1)]
 
     return header, rows()
+
+
+def table_csv(level: Level) -> str:
+    return csv_text(*as_rows(level.mdp()))

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pancakes_tui.engine.errors import InputError, inside, unknown
-from pancakes_tui.formats.files import data_folder, read_text
-from pancakes_tui.formats.levels.parsing import TABLE_SUFFIXES, parse_level
+from pancakes_tui.formats.files import data_folder
+from pancakes_tui.formats.registry import format_of, level_in, read_text
 from pancakes_tui.world.gym_level import PREFIX, gym_level
 from pancakes_tui.world.level import Level
 
 MAX_MEBIBYTES = 16
-SUFFIXES = (".toml", ".txt", *TABLE_SUFFIXES)
 CAMPAIGN = (
     "pancakes",
     "many-ways",
@@ -41,7 +40,7 @@ def own_folder() -> Path:
 def _levels_in(folder: Path) -> list[Path]:
     try:
         paths = sorted(folder.iterdir())
-        return [path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file()]
+        return [path for path in paths if format_of(path).read and path.is_file()]
     except OSError:
         return []
 
@@ -74,7 +73,7 @@ def read_level(path: Path) -> tuple[Level, str]:
     """The level, not yet checked against the rules, and the text of its file."""
     with inside(path):
         text = read_text(path, MAX_MEBIBYTES)
-        return parse_level(text, path.stem, path.suffix.lower()), text
+        return level_in(path, text), text
 
 
 class Opened(NamedTuple):

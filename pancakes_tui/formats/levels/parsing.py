@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from textwrap import dedent
 from typing import Any, TypeVar
 
@@ -14,18 +14,16 @@ from pancakes_tui.engine.errors import (
     InputError,
     check_limit,
     inside,
-    printable,
     unknown,
 )
 from pancakes_tui.formats.levels.table import TableLevel, keys_in, read_sheet
 from pancakes_tui.world.grid_level import GridLevel
-from pancakes_tui.world.level import ORIGINS, Level
-from pancakes_tui.world.schema import check_text
+from pancakes_tui.world.level import Level
+from pancakes_tui.world.schema import check_text, keys_of
 from pancakes_tui.world.tiles import BUILT_IN, EMOJI, Slip, Tile
 
 FORMAT = 1
 T = TypeVar("T")
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 # A map in Gymnasium's letters is a FrozenLake, with these keys unless it gives its own.
 LAKE = {
     "origin": "top-left",
@@ -49,20 +47,20 @@ TYPE_WORDS = {
     "array": "a list",
     "object": "a table",
 }
-CHOICES = {
-    "blocked": ("bump", "forbid"),
-    "tiles_act": ("on-entry", "on-exit"),
-    "origin": ORIGINS,
-}
 
 
-def parse_level(text: str, name: str = "", suffix: str = ".toml") -> Level:
-    """The level, well-formed but not yet checked against the rules."""
-    name = printable(name)
-    if suffix in TABLE_SUFFIXES or (suffix == ".txt" and _is_table(text)):
-        return _table_from({"name": name, "transitions": text}, 1)
-    if suffix == ".txt":
-        return grid_from({"name": name, "map": text})
+def parse_table(text: str, name: str) -> Level:
+    return _table_from({"name": name, "transitions": text}, 1)
+
+
+def parse_map_or_table(text: str, name: str) -> Level:
+    """A map never has a row of words, even when they are the wrong ones."""
+    is_table = re.search(r"(?i)\b(state|probability|reward)\b", text[:5000])
+    return parse_table(text, name) if is_table else grid_from({"name": name, "map": text})
+
+
+def parse_level(text: str, name: str = "") -> Level:
+    """From TOML."""
     try:
         document = {"name": name} | _lowered(tomli.loads(text))
     except (ValueError, RecursionError) as error:
@@ -77,11 +75,6 @@ def parse_level(text: str, name: str = "", suffix: str = ".toml") -> Level:
     if "map" in document:
         raise InputError("a level has a map or transitions, not both")
     return _table_from(document, _line_of(text, document["transitions"]))
-
-
-def _is_table(text: str) -> bool:
-    """A map never has a row of words, even when they are the wrong ones."""
-    return bool(re.search(r"(?i)\b(state|probability|reward)\b", text[:5000]))
 
 
 def _line_of(text: str, value: Any) -> int:
@@ -105,7 +98,7 @@ def _check_keys(table: Mapping[str, Any], known: Iterable[str], place: str = "")
 
 
 def _keys(kind: type) -> list[str]:
-    return [field.name for field in fields(kind) if field.name != "start_state"]
+    return [key for key in keys_of(kind) if key != "start_state"]
 
 
 def _convert(table: Mapping[str, Any], kind: type[T], place: str = "") -> T:
@@ -140,15 +133,13 @@ def grid_from(document: Mapping[str, Any], text: str = "") -> GridLevel:
     letters = set("".join(document["map"].split()).upper())
     is_lake = "tiles" not in document and "G" in letters and letters <= set("SFHG")
     keys = {**LAKE, **document} if is_lake else dict(document)
-    for key, choices in CHOICES.items():
-        if isinstance(keys.get(key), str):
+    for key, (_, _, choices) in keys_of(GridLevel).items():
+        if choices and isinstance(keys.get(key), str):
             keys[key] = keys[key].lower().replace("_", "-")
             if keys[key] not in choices:
                 raise InputError(f"{key}: {unknown('value', keys[key], choices)}")
     if isinstance(keys.get("actions"), list):
-        keys["actions"] = [
-            name.lower() if isinstance(name, str) else name for name in keys["actions"]
-        ]
+        keys["actions"] = [a.lower() if isinstance(a, str) else a for a in keys["actions"]]
     keys["slip"] = _convert(_lowered(keys.get("slip", {}), "slip"), Slip, "slip")
     keys["tiles"] = _tiles(keys.get("tiles", {}))
     keys["map"] = _rows(keys["map"], keys["tiles"], _line_of(text, keys["map"]))
@@ -192,9 +183,7 @@ def _rows(text: str, tiles: Mapping[str, Tile], first_line: int) -> tuple[str, .
         raise InputError("map: it is empty")
     check_limit("map: states", sum(len(row) for _, row in rows), MAX_STATES)
     if _has_spaces_for_floor(visible, tiles, text.isascii()):
-        raise InputError(
-            f"line {rows[0][0]}, map: spaces are not floor; write . for each such cell"
-        )
+        raise InputError(f"line {rows[0][0]}, map: spaces are not floor; write . for those cells")
     stranger, width = re.compile(f"[^{re.escape(''.join(tiles))}]"), len(rows[0][1])
     for index, (number, row) in enumerate(rows, 1):
         if (found := stranger.search(row)) or len(row) != width:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import MutableMapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.formats.levels.exporting import table_csv
 from pancakes_tui.formats.levels.parsing import FORMAT, parse_level, tile_symbol
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
@@ -54,20 +55,18 @@ def level_text(level: GridLevel, original: str | None = None, stem: str = "") ->
     if original is not None:
         before, file = parse_level(original, stem), tomlkit.parse(original)
         assert isinstance(before, GridLevel)
-        with suppress(LookupError, TOMLKitError):  # a key that is implied, or a scattered table
+        with suppress(LookupError, TOMLKitError, InputError):  # implied keys, or scattered tables
             _update(file, {"name": before.name} | document_of(before), new, ())
-            if reads_back(level, text := tomlkit.dumps(file), stem):
+            if parse_level(text := tomlkit.dumps(file), stem) == level:
                 return text
     file = tomlkit.parse(f"{_comments(original or '')}format = {FORMAT}\n")
     _update(file, {}, new, ())
     return tomlkit.dumps(file)
 
 
-def reads_back(level: Level, text: str, stem: str, suffix: str = ".toml") -> bool:
-    try:
-        return parse_level(text, stem, suffix) == level
-    except InputError:
-        return False
+def map_text(level: GridLevel, original: str | None, stem: str) -> str | None:
+    is_bare = replace(level, name="") == GridLevel(map=level.map)
+    return document_of(level)["map"] if is_bare else None
 
 
 def _comments(toml: str) -> str:
@@ -113,7 +112,7 @@ def _block(text: str) -> Any:
     )
 
 
-def table_text(level: Level, transitions: str) -> str:
+def table_text(level: Level) -> str:
     """TOML for a table level with this one's name and description."""
     keys = {"format": FORMAT, "name": level.name, "about": level.about}
-    return tomlkit.dumps(keys | {"transitions": _block(transitions)})
+    return tomlkit.dumps(keys | {"transitions": _block(table_csv(level))})

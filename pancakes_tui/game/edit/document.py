@@ -1,19 +1,22 @@
 """The open level: its file, its edits, and saving them without harming anything."""
 
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from pancakes_tui.engine.errors import InputError, PancakesError, inside, printable
-from pancakes_tui.formats.files import decoded, read_text, write_atomically
+from pancakes_tui.formats.files import write_atomically
 from pancakes_tui.formats.levels.loading import (
     MAX_MEBIBYTES,
     open_level,
     own_folder,
     shipped_folder,
+    shipped_levels,
 )
+from pancakes_tui.formats.registry import TOML, format_of, read_text, saved_text
 from pancakes_tui.game.history import History
 from pancakes_tui.world.grid_level import GridLevel
+from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
 
 BLANK_MAP = ("......P", ".......", ".......", ".......", "S......")
@@ -40,9 +43,21 @@ class Document:
 
     @classmethod
     def blank(cls, path: Path | None = None) -> Self:
-        return cls(
-            GridLevel(name=printable(path.stem) if path else "My level", map=BLANK_MAP), path
-        )
+        name = printable(path.stem) if path else "My level"
+        return cls(GridLevel(name=name, map=BLANK_MAP), path)
+
+    @classmethod
+    def new_or_old(cls, name: str) -> Self:
+        """For the editor. A name with no ending stands for a TOML file."""
+        path = Path(name)
+        with inside(name):
+            exists = path.exists()
+        if exists or name.lower() in shipped_levels() or name.lower().startswith(PREFIX):
+            return cls.open(name)
+        path = path if path.suffix else path.with_suffix(".toml")
+        if not format_of(path).save:
+            raise InputError(f"{name}: the name of a new level must end in .toml")
+        return cls.open(path) if path.exists() else cls.blank(path)
 
     @property
     def level(self) -> Level:
@@ -68,51 +83,34 @@ class Document:
         old, self._stamp = self._stamp, self._file_stamp()
         return self._stamp not in (old, None)
 
-    def _is_bare_map(self) -> bool:
-        level = self.level
-        return isinstance(level, GridLevel) and replace(level, name="") == GridLevel(map=level.map)
-
-    def _can_hold(self, path: Path) -> bool:
-        suffix = path.suffix.lower()
-        return suffix == ".toml" or (suffix == ".txt" and self._is_bare_map())
-
     @property
     def needs_a_name(self) -> bool:
-        return self.path is None or _is_shipped(self.path) or not self._can_hold(self.path)
+        if self.path and not _is_shipped(self.path):
+            with suppress(InputError):
+                return not self._text_for(self.path)
+        return True
+
+    def _text_for(self, path: Path) -> str:
+        original = self.text if self.path and format_of(self.path) is TOML else None
+        return saved_text(cast(GridLevel, self.level), path, original)
 
     def suggested_path(self) -> Path:
         if self.path and not _is_shipped(self.path):
             return self.path.with_suffix(".toml")
         words = "".join(c if c.isalnum() else " " for c in self.level.name.lower()).split()
         stem = "-".join(words)[:60] or "level"
-        return own_folder() / f"{'my-' * bool(self.path)}{stem}.toml"
+        return own_folder() / (f"my-{stem}.toml" if self.path else f"{stem}.toml")
 
     def save(self, path: Path, overwrite: bool = False) -> None:
-        from pancakes_tui.formats.levels.saving import level_text, reads_back
-
-        level = self.level
-        assert isinstance(level, GridLevel)
         with inside(path):
             if _is_shipped(path):
                 raise InputError("shipped levels are not overwritten; choose another folder")
-            if not self._can_hold(path):
-                raise InputError("the name must end in .toml")
+            text = self._text_for(path)
             if path.exists() and not overwrite:
                 self._check_is_ours(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-        suffix, meant = path.suffix.lower(), level
-        if suffix == ".txt":
-            text = "".join(" ".join(row) + "\n" for row in level.map)
-            meant = replace(level, name=printable(path.stem))
-        elif self.path and self.path.suffix.lower() == ".toml":
-            # A name that came from the old file's stem has to be written down in another.
-            text = level_text(level, self.text, path.stem)
-        else:
-            text = level_text(level)
-        if not reads_back(meant, decoded(text.encode()), path.stem, suffix):
-            raise InputError(f"{path}: not saved, as it would not read back as this level")
         write_atomically(path, text)
-        self.path, self.text, self._saved = path, text, level
+        self.path, self.text, self._saved = path, text, self.level
         self._stamp = self._file_stamp()
 
     def _check_is_ours(self, path: Path) -> None:
