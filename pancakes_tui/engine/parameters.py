@@ -21,7 +21,7 @@ TRUTH |= dict.fromkeys(["false", "no", "0", ""], False)
 class Parameter:
     default: bool | int | float | str  # its type is the parameter's type
     label: str
-    help: str
+    help: str = ""
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()  # for a word; code sees its index

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from textual.app import App
 
 from pancakes_tui.engine.errors import InputError, PancakesError, inside, printable
+from pancakes_tui.engine.parameters import Parameter
 from pancakes_tui.formats.files import drafts_folder, is_same_file, write_atomically
 from pancakes_tui.game.edit.document import OverwriteError
 from pancakes_tui.game.session import Session
-from pancakes_tui.ui.widgets.dialogs import Field, Form, Menu
+from pancakes_tui.ui.widgets.dialogs import Form, Menu
 
 if TYPE_CHECKING:
     from pancakes_tui.game.drafts import Drafts
@@ -28,7 +29,7 @@ def path_form(title: str, suggestion: str) -> Form[Path]:
         except RuntimeError as error:
             raise InputError(str(error)) from None
 
-    return Form(title, {"file": Field("file", suggestion)}, read)
+    return Form(title, {"file": Parameter(suggestion, "file")}, read)
 
 
 class Saver:

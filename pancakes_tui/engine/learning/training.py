@@ -52,6 +52,10 @@ class Training:
         return self.run.visits
 
     @cached_property
+    def has_values(self) -> bool:
+        return not np.isnan(self.q).any()
+
+    @cached_property
     def v(self) -> Floats:
         if (v := self.run.estimates.v) is not None:
             return v

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, inside
+from pancakes_tui.engine.parameters import Parameter
 from pancakes_tui.formats.levels.parsing import tile_symbol
-from pancakes_tui.formats.numerals import parse_number
+from pancakes_tui.formats.numerals import parse_number, parse_truth
 from pancakes_tui.world.directions import MOVES, find_action
 from pancakes_tui.world.generating import SYRUP
 from pancakes_tui.world.grid_level import GridLevel
-from pancakes_tui.world.schema import check_text
+from pancakes_tui.world.schema import KeyKind, check_text, keys_of
 from pancakes_tui.world.tiles import Slip, Tile
 
 # On offer in every level, and defined in it when first painted.
@@ -76,32 +77,34 @@ def reshaped(level: GridLevel, width: int, height: int, origin: Any = None) -> G
     return replace(new, fences=tuple(fences))
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, tuple):
-        return ", ".join(map(str, value))
-    return (
-        ""
-        if value is None
-        else str(value).removesuffix(".0")
-        if isinstance(value, float)
-        else value
-    )
+RULES = ["name", "about", "width", "height", "gamma", "horizon", "step_reward", "bump_reward"]
+RULES += ["actions", "blocked", "tiles_act", "origin"]
+KEYS = keys_of(GridLevel) | {f"slip.{name}": key for name, key in keys_of(Slip).items()}
+KEYS |= keys_of(Tile) | dict.fromkeys(["width", "height"], KeyKind(int, "", ()))
+KEYS["symbol"] = KeyKind(str | None, "its character in the map", ())
 
 
-def rule_texts(level: GridLevel) -> dict[str, str]:
-    """Every rule, as the text of a form."""
-    keys = ("name", "about", "width", "height", "gamma", "horizon", "step_reward", "bump_reward")
-    values = {
-        key: getattr(level, key) for key in (*keys, "actions", "blocked", "tiles_act", "origin")
+def _form(values: Mapping[str, Any]) -> dict[str, Parameter]:
+    def shown(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return ", ".join(map(str, value))
+        if isinstance(value, float):
+            return str(value).removesuffix(".0")
+        return "" if value is None else value
+
+    return {
+        key: Parameter(shown(value), key, KEYS[key].note, choices=KEYS[key].choices)
+        for key, value in values.items()
     }
-    values |= {f"slip.{kind}": chance for kind, chance in asdict(level.slip).items()}
-    return {key: str(_text(value)) for key, value in values.items()}
 
 
-def tile_texts(symbol: str, tile: Tile) -> dict[str, str]:
-    return {"symbol": symbol} | {key: str(_text(value)) for key, value in asdict(tile).items()}
+def rules_form(level: GridLevel) -> dict[str, Parameter]:
+    slips = {f"slip.{kind}": chance for kind, chance in asdict(level.slip).items()}
+    return _form({key: getattr(level, key) for key in RULES} | slips)
+
+
+def tile_form(symbol: str, tile: Tile) -> dict[str, Parameter]:
+    return _form({"symbol": symbol} | asdict(tile))
 
 
 def _number(text: str) -> float:
@@ -129,20 +132,17 @@ def _wind(text: str) -> tuple[int, ...]:
     return cells
 
 
-READERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(["width", "height"], _whole),
-    **dict.fromkeys(["gamma", "step_reward"], _number),
-    **dict.fromkeys(["bump_reward", "reward"], _optional(_number)),
-    **dict.fromkeys(
-        ["reward_sd", *(f"slip.{k}" for k in asdict(Slip()))], lambda t: _number(t or "0")
-    ),
-    **dict.fromkeys(["terminal", "wall", "start", "once"], lambda text: text == "yes"),
-    **dict.fromkeys(["goto", "needs", "symbol"], _optional(tile_symbol)),
-    "horizon": _optional(_whole),
-    "actions": lambda text: tuple(
-        list(MOVES)[find_action(list(MOVES), word)] for word in _words(text)
-    ),
-    "wind": _wind,
+BLANK_IS_ZERO = ["reward_sd", *(key for key in KEYS if key.startswith("slip."))]
+# By a key's type.
+READERS: dict[Any, Callable[[str], Any]] = {
+    int: _whole,
+    int | None: _optional(_whole),
+    float: _number,
+    float | None: _optional(_number),
+    bool: parse_truth,
+    str | None: _optional(tile_symbol),
+    tuple[int, int]: _wind,
+    tuple[str, ...]: lambda text: tuple([*MOVES][find_action([*MOVES], w)] for w in _words(text)),
 }
 
 
@@ -151,7 +151,8 @@ def _read(texts: Mapping[str, str]) -> dict[str, Any]:
     for key, text in texts.items():
         check_text(key, text)
         with inside(key):
-            values[key] = READERS[key](text.strip()) if key in READERS else text
+            read, blank = READERS.get(KEYS[key].type), "0" if key in BLANK_IS_ZERO else ""
+            values[key] = read(text.strip() or blank) if read else text
     return values
 
 

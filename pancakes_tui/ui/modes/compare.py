@@ -16,7 +16,7 @@ from pancakes_tui.display.charts import Chart, Series, draw
 from pancakes_tui.engine.errors import InputError, PancakesError, printable
 from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.parameters import parameter, parameters_of
+from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
 from pancakes_tui.game.scene import Picture, Scene
 from pancakes_tui.game.session import Lineup, Session
 from pancakes_tui.game.watch.learner_demonstration import learned_picture
@@ -26,7 +26,7 @@ from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.modes.mode import Mode
-from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.palette import SERIES
 from pancakes_tui.ui.widgets.panel import Panel, spread
 from pancakes_tui.world.level import Level
@@ -187,11 +187,9 @@ class Compare(Mode):
     def action_parameters(self) -> None:
         lineup = self.session.lineup
         entrants = (*lineup.entrants, "", "")
-        fields = {
-            letter: Field(letter, text) for letter, text in zip(LETTERS, entrants, strict=False)
-        }
+        fields = {key: Parameter(text, key) for key, text in zip(LETTERS, entrants, strict=False)}
         sizes = parameters_of(Sizes)
-        fields |= {p.name: Field(p.label, getattr(lineup, p.name), p.help) for p in sizes}
+        fields |= {p.name: replace(p, default=getattr(lineup, p.name)) for p in sizes}
         note = (
             "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2\n"
             f"Learners: {', '.join(LEARNERS)}, FILE.py:Class\n"

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from typing import ClassVar, cast
 
 from rich.cells import set_cell_size
@@ -12,7 +14,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.model.values import Solution
-from pancakes_tui.formats.levels.parsing import CHOICES
 from pancakes_tui.game.edit import editing
 from pancakes_tui.game.scene import picture_of
 from pancakes_tui.game.session import Session
@@ -21,7 +22,7 @@ from pancakes_tui.ui import keys
 from pancakes_tui.ui.board.looks import glyph_of
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
-from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.panel import Panel, around
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid_level import GridLevel
@@ -32,30 +33,6 @@ COSTS = (0.01, 0.02, 0.03, 0.04, 0.06, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5
 STEP_REWARDS = (0, *COSTS, *(-cost for cost in COSTS))
 # Old values stay up this long after an edit, so that a quick solve does not flicker.
 GRACE_SECONDS = 0.25
-HELP = {
-    "horizon": "steps; empty for none",
-    "bump_reward": "empty: a bump pays like a step",
-    "slip.left": "chance of turning 90° left",
-    "slip.overshoot": "chance of going twice as far",
-    "blocked": "forbid: a bump is not offered",
-    "tiles_act": "when a tile pays",
-    "origin": "where cell 0 is",
-    "symbol": "its character in the map",
-    "reward": "empty for the step reward",
-    "reward_sd": "noise on the reward",
-    "goto": "the tile that it sends you to",
-    "wind": "cells east, cells north",
-    "once": "pays only the first time",
-    "needs": "the once tile that opens it",
-}
-
-
-def _fields(texts: dict[str, str]) -> dict[str, Field]:
-    choices = CHOICES | dict.fromkeys(("terminal", "wall", "start", "once"), ("no", "yes"))
-    return {
-        key: Field(key, text, HELP.get(key, ""), choices.get(key, ()))
-        for key, text in texts.items()
-    }
 
 
 class Edit(BoardMode):
@@ -141,14 +118,8 @@ class Edit(BoardMode):
         before, shown = self.level, self.optimum or self._lingering
         self.session.edited()
         level = self.level
-        shape = (level.width, level.n_states, level.origin, level.actions, level.horizon)
-        is_alike = shape == (
-            before.width,
-            before.n_states,
-            before.origin,
-            before.actions,
-            before.horizon,
-        )
+        shape = attrgetter("width", "n_states", "origin", "actions", "horizon")
+        is_alike = shape(level) == shape(before)
         self._lingering = shown if is_alike else None
         if not is_alike:
             row, column = before.row_column(self.cursor)
@@ -207,32 +178,23 @@ class Edit(BoardMode):
         self._edit(replace(self.level, gamma=stepped(self.level.gamma, GAMMAS, direction)))
 
     def action_step_reward(self, direction: int) -> None:
-        self._edit(
-            replace(
-                self.level, step_reward=stepped(self.level.step_reward, STEP_REWARDS, direction)
-            )
-        )
+        reward = stepped(self.level.step_reward, STEP_REWARDS, direction)
+        self._edit(replace(self.level, step_reward=reward))
 
     def action_parameters(self) -> None:
-        fields = _fields(editing.rule_texts(self.level))
-        self.app.push_screen(
-            Form("Rules", fields, lambda texts: editing.with_rules(self.level, texts)), self._edit
-        )
+        fields, read = editing.rules_form(self.level), partial(editing.with_rules, self.level)
+        self.app.push_screen(Form("Rules", fields, read), self._edit)
 
     def action_tile(self, is_new: bool = False) -> None:
         symbol = "" if is_new or self.brush == FENCE else self.brush
-        fields = _fields(
-            editing.tile_texts(symbol, editing.brushes(self.level).get(symbol, Tile()))
-        )
+        fields = editing.tile_form(symbol, editing.brushes(self.level).get(symbol, Tile()))
 
         def apply(result: tuple[GridLevel, str] | None) -> None:
             if result:
                 level, self.brush = result
                 self._edit(level)
 
-        self.app.push_screen(
-            Form("Tile", fields, lambda texts: editing.with_tile(self.level, texts)), apply
-        )
+        self.app.push_screen(Form("Tile", fields, partial(editing.with_tile, self.level)), apply)
 
     def action_back(self) -> None:
         self.session.document.history.undo()

@@ -1,7 +1,7 @@
 """Small windows: a menu, a form and the help. Users' text goes in as Content, never as markup."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.table import Table
 from rich.text import Text
@@ -15,7 +15,7 @@ from textual.widgets import Input, Label, OptionList, Select, Static
 from textual.widgets.option_list import Option
 
 from pancakes_tui.engine.errors import PancakesError, printable
-from pancakes_tui.engine.parameters import setting_text
+from pancakes_tui.engine.parameters import Parameter, setting_text
 from pancakes_tui.ui import keys
 
 T = TypeVar("T")
@@ -56,13 +56,6 @@ class Menu(Dialog[str]):
         self.finish(self._options[event.option_index])
 
 
-class Field(NamedTuple):
-    label: str
-    value: bool | float | str
-    help: str = ""
-    choices: tuple[str, ...] = ()
-
-
 class Chooser(Select[str]):
     """Leaves Enter and the arrows to the form; Space opens it."""
 
@@ -82,14 +75,17 @@ class Chooser(Select[str]):
         self.value = self._choices[(self._choices.index(str(self.value)) + 1) % len(self._choices)]
 
 
-def _input(field: Field) -> Input | Chooser:
-    text = setting_text(field.value)
-    choices = ("no", "yes") if isinstance(field.value, bool) else field.choices
+def _input(field: Parameter) -> Input | Chooser:
+    text = setting_text(field.default)
+    choices = ("no", "yes") if isinstance(field.default, bool) else field.choices
     return Chooser(text, choices) if choices else Input(text, compact=True)
 
 
 class Form(Dialog[T]):
-    """Stays open, with the message, for as long as `read` raises a `PancakesError`."""
+    """Each field begins at its default.
+
+    It stays open, with the message, for as long as `read` raises a `PancakesError`.
+    """
 
     AUTO_FOCUS = "Input, Chooser"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "go(-1)"), Binding("down", "go(1)")]
@@ -97,7 +93,7 @@ class Form(Dialog[T]):
     def __init__(
         self,
         title: str,
-        fields: Mapping[str, Field],
+        fields: Mapping[str, Parameter],
         read: Callable[[dict[str, str]], T],
         note: str = "",
     ) -> None:
@@ -148,7 +144,6 @@ class Help(Dialog[None]):
             for entry in entries:
                 table.add_row(Text(entry.shown, "bold"), Text(entry.help))
         with self.frame("Help", "↑↓ scroll · Esc close", "tall"), VerticalScroll():
-            yield Static(
-                Content.assemble((self._level_name, "bold"), "\n" * bool(self._about), self._about)
-            )
+            about = f"\n{self._about}" if self._about else ""
+            yield Static(Content.assemble((self._level_name, "bold"), about))
             yield Static(table)

@@ -10,6 +10,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.parameters import Parameter
 from pancakes_tui.game.scene import VIEWS
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.game.watch.demonstration import Frame, Show
@@ -20,7 +21,7 @@ from pancakes_tui.ui import keys
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.watch import watch_panels
 from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, Projector
-from pancakes_tui.ui.widgets.dialogs import Field, Form, Menu
+from pancakes_tui.ui.widgets.dialogs import Form, Menu
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.directions import MOVES
 
@@ -241,9 +242,8 @@ class Watch(BoardMode):
 
         def chosen(title: str | None) -> None:
             if title == OWN_AGENT:
-                self.app.push_screen(
-                    Form(title, {"name": Field("FILE.py:Class", "")}, own), self._use
-                )
+                form = Form(title, {"name": Parameter("", "FILE.py:Class")}, own)
+                self.app.push_screen(form, self._use)
             else:
                 method = methods.get(title or "")
                 is_preset = method is None or method.settings

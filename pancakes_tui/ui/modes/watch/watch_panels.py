@@ -1,6 +1,7 @@
 """The panels and the form of Watch."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
 
@@ -8,7 +9,7 @@ from rich.text import Text
 
 from pancakes_tui.display.charts import Chart, draw
 from pancakes_tui.engine.model.policies import tied_best
-from pancakes_tui.engine.parameters import Settings
+from pancakes_tui.engine.parameters import Parameter, Settings
 from pancakes_tui.engine.planning.value_iteration import action_values
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.demonstration import Frame
@@ -16,7 +17,7 @@ from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
 from pancakes_tui.notation import counted, number
 from pancakes_tui.ui.modes.play import words
-from pancakes_tui.ui.widgets.dialogs import Field, Form
+from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.inspector import Inspection
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.geometry import Geometry
@@ -106,17 +107,15 @@ def draw_code(panel: Panel, title: str, frame: Frame, pace: Text) -> None:
 
 
 def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> Form[Method]:
-    fields = {
-        p.name: Field(p.label, settings.get(p.name, p.default), p.help, p.choices)
-        for p in algorithm.parameters
-    }
+    parameters = algorithm.parameters
+    fields = {p.name: replace(p, default=settings.get(p.name, p.default)) for p in parameters}
     if algorithm.takes_policy:
-        fields["policy"] = Field("policy", policy, "optimal, random, north,east or a file")
+        fields["policy"] = Parameter(policy, "policy", "optimal, random, north,east or a file")
 
     def read(texts: dict[str, str]) -> Method:
         chosen = texts.pop("policy", policy).strip()
         given = {key: text.strip().replace(",", ".") for key, text in texts.items()}
-        used = {p.name: given[p.name] for p in algorithm.parameters if p.applies(given)}
+        used = {p.name: given[p.name] for p in parameters if p.applies(given)}
         return Method(algorithm.name, algorithm.settings(used), chosen)
 
     return Form(algorithm.title, fields, read)
