@@ -6,7 +6,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 
 from pancakes_tui.display.charts import y_range
@@ -32,7 +31,6 @@ try:
 except ImportError:
     raise PancakesError(missing_extra("figures", "matplotlib")) from None
 
-FORMATS = (".png", ".svg", ".pdf")
 WALL, PAPER, INK = "#3b3b44", "#f4f1ea", "#16161d"
 MOST_LABELLED = 32  # cells a side; beyond that, only colours are drawn
 MOST_ROWS = 30
@@ -44,11 +42,6 @@ LOOK = {
     "axes.spines.right": False,
 }
 in_our_style = style.context(["default", LOOK])  # whatever the user's matplotlibrc says
-
-
-def check_format(path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"{path}: a figure's name must end in {', '.join(FORMATS)}")
 
 
 def _find_fonts(figure: Figure) -> str:
@@ -70,15 +63,14 @@ def _find_fonts(figure: Figure) -> str:
 
 
 @in_our_style
-def save(figure: Figure, path: Path) -> None:
-    if missing := _find_fonts(figure):
-        click.echo(f"pancakes-tui: no installed font has {missing}; it shows as a box", err=True)
+def save_figure(figure: Figure, path: Path) -> str:
+    """Gives the characters that no font could draw."""
+    missing, image = _find_fonts(figure), BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(
-            image := BytesIO(), format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight"
-        )
+        figure.savefig(image, format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight")
     write_atomically(path, image.getvalue())
+    return missing
 
 
 class Heat(ScalarMappable):
@@ -180,28 +172,13 @@ class GridDrawing:
                 self._arrow(x, y, east, -north, ink, small=show != "policy")
 
     def _arrow(self, x: int, y: int, dx: int, dy: int, ink: str, small: bool) -> None:
+        begin, end, head, dot = (0.34, 0.44, 0.09, 5) if small else (0.0, 0.38, 0.16, 12)
         if not (dx or dy):
-            self.axes.plot(
-                x, y + 0.25 * small, "o", color=ink, markersize=(5 if small else 12) * self.scale
-            )
+            self.axes.plot(x, y + 0.25 if small else y, "o", color=ink, markersize=dot * self.scale)
             return
-        begin, head = (0.34, 0.09) if small else (0.0, 0.16)
-        length = (0.44 if small else 0.38) - begin
-        shape = {
-            "width": 0.035,
-            "head_width": 1.1 * head,
-            "head_length": head,
-            "length_includes_head": True,
-        }
-        self.axes.arrow(
-            x + begin * dx,
-            y + begin * dy,
-            length * dx,
-            length * dy,
-            color=ink,
-            linewidth=0,
-            **shape,
-        )
+        shape: dict[str, Any] = {"width": 0.035, "head_width": 1.1 * head, "head_length": head}
+        line = x + begin * dx, y + begin * dy, (end - begin) * dx, (end - begin) * dy
+        self.axes.arrow(*line, color=ink, linewidth=0, length_includes_head=True, **shape)
 
     def _q_values(
         self, x: int, y: int, state: int, moves: dict[int, tuple[int, int]], heat: Heat
@@ -269,7 +246,7 @@ DRAWINGS: dict[str, Callable[[Any, Solution, str], Figure]] = {
 
 
 @in_our_style
-def learning_figure(level: Level, result: Result, goal: float) -> Figure:
+def learning_figure(level: Level, result: Result) -> Figure:
     figure = Figure((11, 4.2), layout="constrained")
     runs = len(result.logs)
     figure.suptitle(f"{level.name}: {result.entrant.label}, {counted(runs, 'run')}")
@@ -279,14 +256,8 @@ def learning_figure(level: Level, result: Result, goal: float) -> Figure:
         band = result.band(250, field)
         axes.plot(band.x, band.mean, label="mean" if runs > 1 else "this run")
         if runs > 1:
-            axes.fill_between(
-                band.x,
-                band.low,
-                band.high,
-                alpha=0.25,
-                linewidth=0,
-                label="middle half of the runs",
-            )
+            half = "middle half of the runs"
+            axes.fill_between(band.x, band.low, band.high, alpha=0.25, linewidth=0, label=half)
         axes.set(xlabel="step" if result.is_by_step else "episode", ylabel=label)
     if result.is_by_step:
         axes.legend(frameon=False, loc="lower right")
@@ -296,7 +267,7 @@ def learning_figure(level: Level, result: Result, goal: float) -> Figure:
     steps.yaxis.set(
         major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
     )
-    band = result.band(250)
+    band, goal = result.band(250), result.goal
     low, high = y_range([band.mean, band.low, band.high], goal)
     returns.set_ylim(low, high + (high - low) / 20)
     if np.isfinite(goal):

@@ -1,29 +1,45 @@
 """Results as grids and tables for people."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-import click
 import numpy as np
 from rich.cells import cell_len
 
-from pancakes_tui.cli.options import clear_progress
-from pancakes_tui.display.plain_text import spelled_out
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.notation import action_names, counted, fixed, number, shared_decimals
-from pancakes_tui.world.directions import ARROWS
+from pancakes_tui.notation import action_names, counted, fixed, shared_decimals
+from pancakes_tui.world.directions import ARROWS, STOP
 from pancakes_tui.world.level import Level
 
 MOST_COLUMNS, MOST_ROWS = 45, 200
 TOO_LARGE = "Too large to print here; use --csv or --json."
 
 
-def say(*lines: str) -> None:
-    clear_progress()
-    text = "\n".join(lines)
-    if click.get_current_context().meta.get("ascii"):
-        text = spelled_out(text)
-    click.echo(text)
+CsvRows = tuple[Sequence[str], Iterable[Sequence[Any]]]  # a header and its rows
+
+
+@dataclass(frozen=True, eq=False)
+class Report(ABC):
+    """A result, in each form that a command can print."""
+
+    level: Level
+
+    @property
+    def status(self) -> int:
+        return 0
+
+    @abstractmethod
+    def json(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def csv(self) -> CsvRows: ...
+
+    @abstractmethod
+    def text(self) -> list[str]:
+        """The lines under the headline."""
 
 
 def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = ()) -> list[str]:
@@ -42,16 +58,6 @@ def headline(level: Level) -> str:
     horizon = f", horizon {mdp.horizon}" if mdp.horizon else ""
     size = f"{counted(mdp.n_states, 'state')}, {counted(mdp.n_actions, 'action')}"
     return f"{level.name}: {size}, γ = {mdp.gamma:.12g}{horizon}"
-
-
-def start_line(value: float, of_optimum: bool = False) -> str:
-    notes = {
-        "-∞": ": no ending can be reached for certain" if of_optimum else ": it may never end",
-        "∞": ": it may collect rewards for ever",
-        "undefined": ": its total reward never settles",
-    }
-    text = number(value, 6)
-    return f"Start value: {text}{notes.get(text, '')}"
 
 
 def fits(level: Level) -> bool:
@@ -77,7 +83,7 @@ def as_map(level: Level, write: Callable[[int], str], shown: int | None = None) 
 def arrows(mdp: MDP, marked: Bools) -> Callable[[int], str]:
     def write(state: int) -> str:
         names = action_names(mdp.actions, marked[state])
-        return "" if names == ["stop"] else "".join(ARROWS[name] for name in names)
+        return "" if names == [STOP] else "".join(ARROWS[name] for name in names)
 
     return write
 
@@ -103,7 +109,7 @@ def values_text(
     decimals = max(decimals, shared_decimals(q))
     shown = range(mdp.n_actions if 1 < mdp.n_actions <= 10 else 0)
     has_best = best is not None and mdp.n_actions > 1
-    rows = [["state", title, *(f"q {mdp.actions[a]}" for a in shown), "best" * has_best]]
+    rows = [["state", title, *(f"q {mdp.actions[a]}" for a in shown), "best" if has_best else ""]]
     for state in range(mdp.n_states):
         qs = [fixed(q[state, a], decimals) if mdp.offered[state, a] else "" for a in shown]
         names = action_names(mdp.actions, best[state]) if best is not None and has_best else []

@@ -145,9 +145,8 @@ class Marker:
         given, mdp = part.table, self.mdp
         if len(given) > mdp.n_states * len(values.times):
             raise InputError("the answer has time steps, but an iterate has none")
-        true = (
-            getattr(values, part.kind) if len(given) == mdp.n_states else values.by_row(part.kind)
-        )
+        is_timed = len(given) > mdp.n_states
+        true = values.by_row(part.kind) if is_timed else getattr(values, part.kind)
         errors = np.nan_to_num(marking.differences(given, true), posinf=np.inf)
         if part.kind == "q":
             errors[~offered_by_row(mdp, len(given))] = 0
@@ -188,8 +187,8 @@ class Marker:
         count, what = int(is_given.sum()), "Q-values" if part.kind == "q" else "values"
         remark = f"{count - len(mistakes):,} of {count:,} {what} are right, to ±{tolerance:.3g}."
         wrong = np.any(is_off.reshape(len(true), -1), axis=1)
-        figures = {"start_value": values.start_value, "regret": None}
-        figures |= {"largest_error": errors.max(), "tolerance": tolerance}
+        figures = {"start_value": values.start_value, "largest_error": errors.max()}
+        figures["tolerance"] = tolerance
         shown = part.table if part.kind == "v" else greedy_policy(mdp, part.table)
         return Verdict(not mistakes, [remark], shown, wrong, wrong, mistakes, figures)
 
@@ -262,6 +261,6 @@ class Marker:
         remark = f"The actions are {what}" + (
             f", except in {counted(int(wrong.sum()), 'state')}." if wrong.any() else "."
         )
-        figures = {"start_value": values.start_value, "regret": None}
+        figures = {"start_value": values.start_value}
         mistakes = self._mistakes(wrong, chosen, right)
         return Verdict(not wrong.any(), [remark], part.table, wrong, wrong, mistakes, figures)
