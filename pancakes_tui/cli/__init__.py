@@ -14,41 +14,28 @@ from io import TextIOWrapper
 import click
 
 from pancakes_tui import __version__
-from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.display.plain_text import spelled_out
+from pancakes_tui.engine.errors import PancakesError, printable
 
-MODULES = {
-    "play": "play",
-    "watch": "watch",
-    "edit": "play",
-    "levels": "levels",
-    "solve": "solve",
-    "evaluate": "solve",
-    "rollout": "rollout",
-    "train": "train",
-    "check": "check",
-    "figure": "solve",
-    "export": "levels",
-    "generate": "levels",
-}
+# Each is a module of `commands`.
+NAMES = ["play", "watch", "edit", "levels", "solve", "evaluate", "rollout", "train", "check"]
+NAMES += ["figure", "export", "generate"]
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
+        return NAMES
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in MODULES:
-            return None
-        module = import_module(f"pancakes_tui.cli.commands.{MODULES[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
+        module = f"pancakes_tui.cli.commands.{cmd_name}"
+        return import_module(module).command if cmd_name in NAMES else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that is not a command is something to play."""
         if args[:1] == ["--ascii"]:
             args = [*args[1:], "--ascii"]
-        if not args or args[0] not in (*MODULES, "--help", "-h", "--version"):
-            near = get_close_matches(args[0], MODULES, 1, 0.75) if args else []
+        if not args or args[0] not in (*NAMES, "--help", "-h", "--version"):
+            near = get_close_matches(args[0], NAMES, 1, 0.75) if args else []
             if near and len(args) > 1 and not args[1].startswith("-"):
                 raise click.UsageError(f"unknown command {args[0]!r}; did you mean {near[0]!r}?")
             args = ["play", *args]
@@ -92,16 +79,12 @@ def run(args: list[str]) -> int:
         return 2  # the reader, such as `head`, has had enough
     except OSError as error:
         message = f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}"
-    from pancakes_tui.engine.errors import printable
-
     with suppress(OSError):
         print(f"pancakes-tui: {printable(message)}", file=sys.stderr)
     return 2
 
 
 def _stand_ins(error: UnicodeError) -> tuple[str, int]:
-    from pancakes_tui.display.plain_text import spelled_out
-
     assert isinstance(error, UnicodeEncodeError)
     return spelled_out(error.object[error.start : error.end]), error.end
 

@@ -3,26 +3,30 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from itertools import chain
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 import click
 
+from pancakes_tui.cli.output import print_report, progress_bar
 from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.parameters import Parameter, parameters_of, setting_text
-from pancakes_tui.engine.runtime.reporting import listening
 from pancakes_tui.formats.files import is_same_file
+from pancakes_tui.formats.levels.loading import open_level, ready
+from pancakes_tui.formats.registry import able_to
 from pancakes_tui.world.level import ORIGINS, OVERRIDES
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 COUNT = click.IntRange(min=0)
 POSITIVE = click.IntRange(min=1)
+
+
+def _encoding() -> str:
+    return (sys.stdout.encoding or "utf-8").lower()
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -46,16 +50,13 @@ override_options = together(
         help="Number a grid's cells from this corner.",
     ),
 )
-seed_option = click.option(
-    "--seed", type=COUNT, default=0, help="The same seed gives the same result."
-)
+seed_option = click.option("--seed", type=COUNT, default=0, help="The same seed, the same result.")
+epsilon_option = click.option("--epsilon", default=0.0, help="Mix in random actions.")
 ascii_option = click.option(
     "--ascii",
     "plain",
     is_flag=True,
-    callback=lambda context, option, given: (
-        given or "utf" not in (sys.stdout.encoding or "utf").lower()
-    ),
+    callback=lambda context, option, given: given or "utf" not in _encoding(),
     help="Draw with ASCII characters only.",
 )
 time_option = click.option("--time", type=int, help="The time step to show, with a horizon.")
@@ -70,10 +71,8 @@ def takes_level(command: Command) -> Command:
 
     @wraps(command)
     def loaded(level: str, **options: Any) -> Any:
-        from pancakes_tui.formats.levels.loading import open_level, ready
-
         overrides = {key: options.pop(key) for key in OVERRIDES}
-        with progress_line():
+        with progress_bar():
             opened = open_level(level)
             _protect_inputs(opened.path, options)
             return command(ready(opened, level, **overrides), **options)
@@ -109,21 +108,20 @@ def agent_option(default: str, help: str) -> Decorator:
     return click.option("--agent", multiple=True, default=[default], callback=_once, help=help)
 
 
-def formats(command: Command) -> Command:
-    """Adds --json, --csv and --ascii, and hands the command a `form`."""
+def reports(command: Command) -> Command:
+    """Adds --json, --csv and --ascii, and prints the `Report` that the command gives."""
 
     @wraps(command)
-    def chosen(*args: Any, json: bool, csv: bool, plain: bool, **options: Any) -> Any:
+    def printed(*args: Any, json: bool, csv: bool, plain: bool, **options: Any) -> int:
         if json and csv:
             raise InputError("choose one of --json and --csv")
-        click.get_current_context().meta["ascii"] = plain
-        return command(*args, form="json" if json else "csv" if csv else "text", **options)
+        report = command(*args, **options)
+        print_report(report, "json" if json else "csv" if csv else "ascii" if plain else "text")
+        return int(report.status)
 
-    return together(
-        click.option("--json", is_flag=True, help="Print JSON."),
-        click.option("--csv", is_flag=True, help="Print CSV."),
-        ascii_option,
-    )(chosen)
+    as_json = click.option("--json", is_flag=True, help="Print JSON.")
+    as_csv = click.option("--csv", is_flag=True, help="Print CSV.")
+    return together(as_json, as_csv, ascii_option)(printed)
 
 
 def learner_options(command: Command) -> Command:
@@ -152,40 +150,19 @@ def learner_options(command: Command) -> Command:
     return together(*map(option, parameters.values()))(gathered)
 
 
-def output_path(context: click.Context, option: click.Parameter, given: str | None) -> Path | None:
-    """Fails before the work is done, not after."""
-    if given is None:
-        return None
-    with inside(given):
-        if Path(given).is_dir():
-            raise InputError("this is a folder, not a file")
-        if not Path(given).parent.is_dir():
-            raise InputError("its folder does not exist")
-    return Path(given)
+def output_option(*names: str, help: str, needs: str = "", required: bool = False) -> Decorator:
+    """A file to write, whose format `needs` an ability. It fails before the work, not after."""
 
+    def checked(context: click.Context, option: click.Parameter, given: str | None) -> Path | None:
+        if given is None:
+            return None
+        with inside(given):
+            if Path(given).is_dir():
+                raise InputError("this is a folder, not a file")
+            if not Path(given).parent.is_dir():
+                raise InputError("its folder does not exist")
+        if needs:
+            able_to(needs, Path(given))
+        return Path(given)
 
-def clear_progress() -> None:
-    if sys.stderr.isatty():
-        click.echo("\r\x1b[K", nl=False, err=True, color=True)
-
-
-@contextmanager
-def progress_line() -> Iterator[None]:
-    """Shows long work on standard error, on a terminal only."""
-    due = monotonic() + 0.4
-
-    def show(stage: str, fraction: float | None) -> None:
-        nonlocal due
-        if sys.stderr.isatty() and (monotonic() > due or stage == "compiling"):
-            due = monotonic() + 0.1
-            bar = (
-                "..." if fraction is None else f" [{'#' * int(30 * fraction):-<30}] {fraction:.0%}"
-            )
-            clear_progress()
-            click.echo(stage + bar, nl=False, err=True)
-
-    try:
-        with listening(show):
-            yield
-    finally:
-        clear_progress()
+    return click.option(*names, metavar="FILE", callback=checked, help=help, required=required)

@@ -1,11 +1,11 @@
-"""`watch`. It is apart from `play`, whose first frame should not wait for the learners."""
+"""`watch`."""
 
 from typing import Any
 
 import click
 
 from pancakes_tui.cli import options
-from pancakes_tui.cli.commands.play import open_session, screen_options, show
+from pancakes_tui.cli.screens import open_app, open_session, screen_options
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.methods import Algorithm
 
@@ -15,7 +15,7 @@ from pancakes_tui.game.watch.methods import Algorithm
 @click.option("--policy", default="random", help="For evaluation and prediction.")
 @options.learner_options
 @screen_options
-def watch_command(
+def command(
     level: str | None,
     agent: str,
     policy: str,
@@ -28,4 +28,4 @@ def watch_command(
     session = open_session(level, overrides, seed)
     Algorithm(agent).settings(settings)
     session.method = Method(agent, settings, policy)
-    return show(session, "Watch", plain)
+    return open_app(session, "Watch", plain)
