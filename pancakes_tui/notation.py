@@ -34,12 +34,7 @@ def squeezed(value: float, width: int, decimals: int = 2) -> str:
     """As many digits as fit."""
     if not isfinite(value):
         return "?" if isnan(value) else number(value)
-    plain = [
-        number(value, decimals),
-        number(round(value, 2), 2),
-        number(round(value, 1), 1),
-        f"{value:.0f}",
-    ]
+    plain = [number(value, decimals), *(number(round(value, d), d) for d in (2, 1)), f"{value:.0f}"]
     if abs(value) < 1:
         plain = [form for text in plain for form in (text, text.replace("0.", ".", 1))]
     short = [f"{value / 1e3:.0f}k", f"{value / 1e6:.0f}M"][: int(np.log10(max(abs(value), 1)) // 3)]
@@ -65,4 +60,4 @@ def action_names(actions: Sequence[str], marked: Bools | Iterable[bool]) -> list
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

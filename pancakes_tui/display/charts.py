@@ -85,7 +85,7 @@ def draw(chart: Chart, width: int, height: int) -> list[Text]:
     labels = {}
     if drawn:
         runs_off = any((y < low).any() for y in main)
-        labels = {rows - 1: "≤" * runs_off + _label(low, chart.logarithmic)}
+        labels = {rows - 1: ("≤" if runs_off else "") + _label(low, chart.logarithmic)}
         labels[0] = _label(high, chart.logarithmic)
     if chart.level is not None and np.isfinite(chart.level):
         cells[row_of(chart.level)] = [("╌", "dim")] * columns

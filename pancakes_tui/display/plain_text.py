@@ -13,16 +13,7 @@ _LOOKALIKES = {
     "E": "Σ", "D": "Δ", "~": "±",
 }  # fmt: skip
 _STAND_INS = {sign: plain for plain, signs in _LOOKALIKES.items() for sign in signs}
-_STAND_INS |= {
-    "🤖": "@",
-    "🥞": "P",
-    "🍄": "M",
-    "🧱": "#",
-    "💫": "~",
-    "💡": "!",
-    "∞": "I",
-    "\u2800": " ",
-}
+_STAND_INS |= dict(zip("🤖🥞🍄🧱💫💡✨∞\u2800", "@PM#~!*I ", strict=True))
 
 
 @cache

@@ -96,15 +96,9 @@ def values_text(
         return [TOO_LARGE]
     decimals = shared_decimals(v)
     if level.geometry.places is not None:
-        lines = [
-            title,
-            *as_map(level, lambda s: fixed(v[s], decimals) if mdp.has_actions[s] else ""),
-        ]
-        return (
-            lines
-            if best is None
-            else [*lines, "", "Best actions", *as_map(level, arrows(mdp, best))]
-        )
+        cells = as_map(level, lambda s: fixed(v[s], decimals) if mdp.has_actions[s] else "")
+        more = [] if best is None else ["", "Best actions", *as_map(level, arrows(mdp, best))]
+        return [title, *cells, *more]
 
     decimals = max(decimals, shared_decimals(q))
     shown = range(mdp.n_actions if 1 < mdp.n_actions <= 10 else 0)

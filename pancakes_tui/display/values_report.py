@@ -40,10 +40,8 @@ class ValuesReport(Report):
         found = {"start_value": numbers(now.start_value), "v": numbers(now.v, mdp.exists)}
         found["q"] = q_numbers(mdp, now.q)
         if isinstance(now, Solution):
-            found |= {
-                "best": name_lists(mdp, now.best),
-                "policy": names_of(mdp.actions, now.policy),
-            }
+            found["best"] = name_lists(mdp, now.best)
+            found["policy"] = names_of(mdp.actions, now.policy)
         return found
 
     def csv(self) -> CsvRows:

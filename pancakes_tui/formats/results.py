@@ -33,10 +33,8 @@ def names_of(actions: Sequence[str], chosen: Ints) -> Any:
 
 def name_lists(mdp: MDP, marked: Bools) -> list[list[str]]:
     keys = np.packbits(marked, axis=1).view(f"V{-(-mdp.n_actions // 8)}").ravel().tolist()
-    lists = {
-        key: action_names(mdp.actions, marked[row])
-        for key, row in dict(zip(keys, range(len(keys)), strict=True)).items()
-    }
+    rows = {key: row for row, key in enumerate(keys)}
+    lists = {key: action_names(mdp.actions, marked[row]) for key, row in rows.items()}
     return [lists[key] for key in keys]
 
 

@@ -171,15 +171,12 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
     titles, rows = [titles[0].removeprefix("# "), *titles[1:]], []
     for line, cells in body:
         line += first_line - 1
-        if any(cells[len(titles) :]):
+        is_long = any(cells[len(titles) :])
+        if is_long or (separator == " " and 1 < len(cells) < len(titles)):
+            cure = "with only spaces between the cells, none can be left empty"
+            cure = f"put quotes around any cell that holds {separator!r}" if is_long else cure
             raise InputError(
-                f"line {line}: {len(cells)} cells under {len(titles)} headings; "
-                f"put quotes around any cell that holds {separator!r}"
-            )
-        if separator == " " and 1 < len(cells) < len(titles):
-            raise InputError(
-                f"line {line}: {len(cells)} cells under {len(titles)} headings; "
-                "with only spaces between the cells, none can be left empty"
+                f"line {line}: {len(cells)} cells under {len(titles)} headings; {cure}"
             )
         if cells != titles:
             rows.append((line, cells + [""] * (len(titles) - len(cells))))

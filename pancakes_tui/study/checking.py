@@ -1,7 +1,7 @@
 """Marks every part of an answer, and says why."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -210,11 +210,9 @@ class Marker:
         row, action = np.unravel_index(errors.argmax(), errors.shape)
         at = f", at {mdp.name(int(row) % mdp.n_states)}, {mdp.actions[action]}"
         remark = f"The largest error in Q is {number(float(errors.max()), 6)}"
-        return replace(
-            verdict,
-            remarks=[*verdict.remarks, remark + (f"{at}." if errors.any() else ".")],
-            figures=verdict.figures | {"largest_error": errors.max()},
-        )
+        verdict.remarks.append(remark + (f"{at}." if errors.any() else "."))
+        verdict.figures["largest_error"] = errors.max()
+        return verdict
 
     def _mistakes(self, rows: Bools, chosen: Bools, right: Bools) -> list[tuple[int, str, str]]:
         def names(marks: Bools, row: int) -> str:

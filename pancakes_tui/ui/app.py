@@ -50,11 +50,11 @@ class PancakesApp(App[None]):
         super().__init__()
         self.session, self.is_ascii = session, is_ascii
         self.solving = ""  # how a long solve is going, in words
-        self._ascii_filters = [AsciiFilter()] * is_ascii
+        self._ascii_filters = [AsciiFilter()] if is_ascii else []
         self._has_warned = False
         self.projector: Projector | None = None  # Watch's run, which outlasts its screen
         # Two, so that one job which cannot be interrupted does not hold up the next level.
-        self._solvers = Semaphore(2)
+        self._lane = Semaphore(2)
         for theme in THEMES:
             self.register_theme(theme)
         saved = session.progress.saved.theme
@@ -66,10 +66,8 @@ class PancakesApp(App[None]):
         self.mode = self._make(mode)
 
     def _make(self, name: str) -> Mode:
-        mode: Mode = getattr(import_module(f"pancakes_tui.ui.modes.{name.lower()}"), name)(
-            self.session
-        )
-        return mode
+        kind: type[Mode] = getattr(import_module(f"pancakes_tui.ui.modes.{name.lower()}"), name)
+        return kind(self.session)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii_filters]
@@ -110,12 +108,9 @@ class PancakesApp(App[None]):
 
     @work(exclusive=True, group="solve")
     async def solve(self) -> None:
-        session, level = self.session, self.session.level
+        session, level, trouble = self.session, self.session.level, ""
         try:
-            solution, trouble = (
-                await in_background(partial(solved, level), self._show_solving, self._solvers),
-                "",
-            )
+            solution = await in_background(partial(solved, level), self._show_solving, self._lane)
         except PancakesError as error:
             solution, trouble = None, str(error)
         if session.level is level:
@@ -155,9 +150,7 @@ class PancakesApp(App[None]):
         if name == self.mode.NAME or self._is_in_dialog:
             return
         if name == "Edit" and not editable(session.level):
-            self.mode.complain(
-                "The editor paints grids only. Change a table's file, and it reloads."
-            )
+            self.mode.complain("The editor paints grids only. A table reloads when it changes.")
             return
         if name != "Edit" and (fault := session.fault()):
             self.mode.complain(f"Not playable yet. {fault}")
@@ -165,9 +158,7 @@ class PancakesApp(App[None]):
         if self.mode.NAME == "Play" and session.is_challenge and not session.episode.is_over:
             session.episode.was_helped = True
         if name == "Edit" and session.overrides:
-            self.notify(
-                "The editor shows the level's own rules, without your changes of γ and the like."
-            )
+            self.notify("The editor shows the level's own rules, without your changes of γ.")
             session.override({})
             self.solve()
         self._switch(name)
@@ -201,12 +192,12 @@ class PancakesApp(App[None]):
         if document.shipped_name:
             self.session.progress.remember("level", document.shipped_name)
 
-    def open_level(self, name: str) -> None:
-        self._open(partial(Document.open, shipped_levels()[name]))
+    def open_level(self, path: Path) -> None:
+        self._open(partial(Document.open, path))
 
-    def next_level(self) -> str | None:
-        following = dict(pairwise(CAMPAIGN))
-        return following.get(self.session.document.shipped_name or "")
+    def next_level(self) -> Path | None:
+        following = dict(pairwise(CAMPAIGN)).get(self.session.document.shipped_name or "")
+        return shipped_levels().get(following or "")
 
     def action_generate(self, kind: str) -> None:
         from pancakes_tui.world.generating import KINDS, generate
@@ -222,9 +213,7 @@ class PancakesApp(App[None]):
 
         def chosen(choice: Entry | Path | str | None) -> None:
             if isinstance(choice, Entry | Path):
-                self._open(
-                    partial(Document.open, choice.path if isinstance(choice, Entry) else choice)
-                )
+                self.open_level(choice.path if isinstance(choice, Entry) else choice)
             elif choice == "Blank level":
                 self._open(Document.blank, "Edit")
             elif choice == "Open a file…":
@@ -237,7 +226,7 @@ class PancakesApp(App[None]):
     def reload_if_touched(self) -> None:
         """A table is edited in another program, so the game follows its file."""
         document = self.session.document
-        if not editable(document.level) and not self._is_in_dialog and document.was_touched():
+        if not (editable(document.level) or self._is_in_dialog) and document.was_touched():
             assert document.path
             self._open(partial(Document.open, document.path), **self.session.overrides)
 
@@ -274,14 +263,9 @@ class PancakesApp(App[None]):
         for key in (*keys.BY_MODE[self.mode.NAME], *shared):
             if len(key.actions) in (1, 2):
                 action = list(key.actions.values())[-1]
-                yield SystemCommand(
-                    key.help[0].upper() + key.help[1:],
-                    f"key: {key.shown}",
-                    partial(screen.run_action, action),
-                )
+                title = key.help[0].upper() + key.help[1:]
+                yield SystemCommand(title, f"key: {key.shown}", partial(screen.run_action, action))
         for name in keys.MODES:
             yield SystemCommand(f"Go to {name}", "mode", partial(self.action_mode, name))
-        for name in shipped_levels():
-            yield SystemCommand(
-                f"Open {name}", "level", partial(self.open_level, name), discover=False
-            )
+        for name, path in shipped_levels().items():
+            yield SystemCommand(f"Open {name}", "level", partial(self.open_level, path), False)

@@ -27,32 +27,24 @@ def pair(less: str, more: str, action: str, help: str, shown: str) -> Key:
     return Key(shown, help, {less: f"{action}(-1)", more: f"{action}(1)"})
 
 
+def each(action: str, arguments: dict[str, str], help: str, shown: str) -> Key:
+    return Key(shown, help, {key: f"{action}('{word}')" for key, word in arguments.items()})
+
+
 def moves(help: str) -> tuple[Key, Key]:
     straight = {"up,w": "north", "right,d": "east", "down,s": "south", "left,a": "west"}
-    diagonal = {
-        "home": "northwest",
-        "pageup": "northeast",
-        "end": "southwest",
-        "pagedown": "southeast",
-    }
+    corners = ("northwest", "northeast", "southwest", "southeast")
+    diagonal = dict(zip(("home", "pageup", "end", "pagedown"), corners, strict=True))
     return (
-        Key("←↑→↓ wasd", help, {keys: f"move('{name}')" for keys, name in straight.items()}),
-        Key(
-            "Home PgUp End PgDn",
-            "the same, diagonally",
-            {key: f"move('{name}')" for key, name in diagonal.items()},
-        ),
+        each("move", straight, help, "←↑→↓ wasd"),
+        each("move", diagonal, "the same, diagonally", "Home PgUp End PgDn"),
     )
 
 
 LESS, MORE = "minus,subtract", "plus,equals_sign,add"  # the last of each is the keypad's
 MODES = ("Play", "Watch", "Compare", "Edit", "Policy")
 EVERYWHERE = (
-    Key(
-        "1 … 5",
-        ", ".join(MODES),
-        {str(n): f"app.mode('{name}')" for n, name in enumerate(MODES, 1)},
-    ),
+    each("app.mode", {str(n): name for n, name in enumerate(MODES, 1)}, ", ".join(MODES), "1 … 5"),
     one("o", "app.pick_level", "open a level"),
     one("N", "app.generate('')", "make a new maze or field"),
     pair("left_square_bracket", "right_square_bracket", "gamma", "lower or raise γ", "[ ]"),
@@ -74,9 +66,13 @@ BOARD = (
     pair("V", "v", "view", "change the view: values, Q, arrows, plain, state numbers", "v V"),
     one("z", "zoom", "zoom: fit, overview, small, medium, large"),
     pair("comma", "full_stop", "memory", "show other settings of the once tiles", ", ."),
-    pair(
-        "less_than_sign", "greater_than_sign", "time", "show other time steps of a horizon", "< >"
-    ),
+    pair("less_than_sign", "greater_than_sign", "time", "show other time steps", "< >"),
+)
+FENCES = {"vertical_line": "east", "underscore": "south"}
+UNDO_AND_SAVE = (
+    one("u,ctrl+z", "back", "undo", "u"),
+    one("U,ctrl+y", "redo", "redo", "U"),
+    one("ctrl+s", "save", "save", "Ctrl+S"),
 )
 BY_MODE = {
     "Play": (
@@ -113,18 +109,12 @@ BY_MODE = {
         *moves("move the cursor"),
         one("space,enter", "paint", "paint; or drag the mouse", "Space"),
         one("backspace,delete", "erase", "erase", "Del"),
-        Key(
-            "| _",
-            "fence the east or south side",
-            {"vertical_line": "fence(1, 0)", "underscore": "fence(0, 1)"},
-        ),
+        each("fence", FENCES, "fence the east or south side", "| _"),
         one("p", "parameters", "set the size and the rules"),
         one("T", "tile", "change the brush's tile"),
         one("A", "tile(True)", "add a new kind of tile"),
         pair(LESS, MORE, "step_reward", "lower or raise the step reward", "- +"),
-        one("u,ctrl+z", "back", "undo", "u"),
-        one("U,ctrl+y", "redo", "redo", "U"),
-        one("ctrl+s", "save", "save", "Ctrl+S"),
+        *UNDO_AND_SAVE,
         one("S", "save(True)", "save under another name"),
     ),
     "Policy": (
@@ -133,8 +123,6 @@ BY_MODE = {
         one("backspace,delete", "erase", "make it blank", "Del"),
         one("i", "improve", "improve the policy by one greedy step"),
         one("m,r", "method", "start from a blank, random or optimal policy", "m r"),
-        one("u,ctrl+z", "back", "undo", "u"),
-        one("U,ctrl+y", "redo", "redo", "U"),
-        one("ctrl+s", "save", "save", "Ctrl+S"),
+        *UNDO_AND_SAVE,
     ),
 }

@@ -41,8 +41,4 @@ def solver_for(system: csc_array) -> Callable[[Floats], Floats]:
         x, failed = bicgstab(system, r / size, rtol=1e-10, maxiter=500)
         return np.asarray(factors().solve(r) if failed else x * size, dtype=np.float64)
 
-    return (
-        iterate
-        if _is_tangled(system)
-        else lambda r: np.asarray(factors().solve(r), dtype=np.float64)
-    )
+    return iterate if _is_tangled(system) else lambda r: np.asarray(factors().solve(r), float)

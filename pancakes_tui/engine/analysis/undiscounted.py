@@ -43,10 +43,8 @@ def finite_part(mdp: MDP) -> FinitePart:
     """Raises `NoOptimumError` if an episode can reach a loop that gains on average."""
     graph, nowhere = Graph(mdp), np.zeros(mdp.n_states, dtype=bool)
     if mdp.gamma < 1:
-        policies, no_policy = (
-            PolicySpace(graph, mdp.offered, nowhere),
-            np.full(mdp.n_states, NO_ACTION),
-        )
+        policies = PolicySpace(graph, mdp.offered, nowhere)
+        no_policy = np.full(mdp.n_states, NO_ACTION)
         return FinitePart(policies, np.zeros_like(mdp.offered), np.zeros(mdp.n_states), no_policy)
 
     gaining_policy = _gaining_policy(graph)

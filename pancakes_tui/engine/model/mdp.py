@@ -191,13 +191,8 @@ class MDP:
         pair = self.pair(state, action)
         span = slice(*self.offsets[pair : pair + 2].tolist())
         spreads = self.reward_sd[span].tolist() or repeat(0.0)
-        results = zip(
-            self.next_state[span].tolist(),
-            self.reward[span].tolist(),
-            spreads,
-            self.ends[span].tolist(),
-            strict=False,
-        )
+        columns = self.next_state[span].tolist(), self.reward[span].tolist(), spreads
+        results = zip(*columns, self.ends[span].tolist(), strict=False)
         chances: dict[tuple[int, float, float, bool], float] = {}
         for result, chance in zip(results, self.probability[span].tolist(), strict=True):
             chances[result] = chances.get(result, 0.0) + chance

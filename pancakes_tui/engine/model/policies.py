@@ -83,11 +83,9 @@ def as_probabilities(mdp: MDP, policy: ArrayLike) -> Floats:
     sound = (np.abs(total - 1) <= 1e-6) & (chances >= 0).all(axis=1)
     if (wrong := acts & ~sound).any():
         row = int(wrong.argmax())
-        cause = (
-            f"there is no action {given[row]:g}"
-            if given.ndim == 1
-            else f"probabilities must be at least 0 and sum to 1, not {given[row].tolist()}"
-        )
+        cause = f"probabilities must be at least 0 and sum to 1, not {given[row].tolist()}"
+        if given.ndim == 1:
+            cause = f"there is no action {given[row]:g}"
         raise InputError(f"the policy in {mdp.place(row % mdp.n_states)}: {cause}")
     if (forbidden := (chances > 0) & ~offered).any():
         row, action = np.argwhere(forbidden)[0]

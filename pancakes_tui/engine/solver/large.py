@@ -145,11 +145,9 @@ def _swept(
     rest = np.flatnonzero(mdp.has_actions & (ranking.rank == UNRANKED) & np.isfinite(start))
     order = np.concatenate([ranking.order, rest], dtype=np.int32)
     start = np.where(mdp.has_actions, start, 0)
-    return (
-        settle(mdp, found.links, order, ranking.parent, start, tolerance, most)
-        if len(order)
-        else start
-    )
+    if not len(order):
+        return start
+    return settle(mdp, found.links, order, ranking.parent, start, tolerance, most)
 
 
 def _restricted(mdp: MDP, allowed: Bools) -> MDP:

@@ -40,11 +40,8 @@ def pack(table: Table, links: Incoming, order: Ints, rank: Ints, packed: Packed)
             reward, leaving = 0.0, 1 - table.gamma
             for i in outcomes:
                 reward += table.probability[i] * table.reward[i]
-                leaving += (
-                    table.gamma
-                    * table.probability[i]
-                    * (table.ends[i] | (table.next_state[i] != state))
-                )
+                leaves = table.ends[i] | (table.next_state[i] != state)
+                leaving += table.gamma * table.probability[i] * leaves
             scale = 1 / leaving if leaving > 0 else 0.0
             # Rows keep their length, even with weights of zero, so that branches stay predictable.
             for i in outcomes:

@@ -120,10 +120,8 @@ def _reader(level: Level, block: Rows, above: list[str], separator: str) -> Read
     first = next(i for i, (_, cells) in enumerate(block) if len(cells) == width)
     if any(len(cells) != width for _, cells in block[first:]) or first > 2:
         return None
-    lines, whole = (
-        [line for line, _ in block],
-        np.array([c for _, c in block[first:]], dtype=object),
-    )
+    lines = [line for line, _ in block]
+    whole = np.array([cells for _, cells in block[first:]], dtype=object)
     # The header is the first row, or a shorter one above it, as pandas prints; or there is none.
     for header, body in ((whole[0].tolist(), whole[1:]), (block[0][1] if first else [], whole)):
         titles = _titles(header) if separator else []

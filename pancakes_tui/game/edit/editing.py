@@ -62,11 +62,8 @@ def reshaped(level: GridLevel, width: int, height: int, origin: Any = None) -> G
         raise InputError("a map needs at least one row and one column")
     check_limit("states", width * height, MAX_STATES)
     rows = (*[""] * (height - level.height), *level.map[-height:])
-    new = replace(
-        level,
-        map=tuple(row[:width].ljust(width, ".") for row in rows),
-        origin=origin or level.origin,
-    )
+    rows = tuple(row[:width].ljust(width, ".") for row in rows)
+    new = replace(level, map=rows, origin=origin or level.origin)
     fences = []
     for pair in level.fences:
         places = [

@@ -26,6 +26,7 @@ class Account(NamedTuple):
     luck: float
     wrong_moves: int
     stars: int
+    is_unaided: bool  # perfect, with the solver hidden and no undo
 
 
 def judge(solution: Solution, move: Step) -> Verdict:
@@ -43,10 +44,9 @@ def account(solution: Solution, episode: Episode) -> Account:
     """Of an episode that is over."""
     verdicts = [judge(solution, move) for move in episode.moves]
     weights = solution.mdp.gamma ** np.arange(len(verdicts))
-    mistakes = sum(
-        weight * v.mistake for weight, v in zip(weights, verdicts, strict=True) if weight
-    )
-    luck = sum(weight * v.luck for weight, v in zip(weights, verdicts, strict=True))
+    weighed = list(zip(weights, verdicts, strict=True))
+    mistakes = sum(weight * verdict.mistake for weight, verdict in weighed if weight)
+    luck = sum(weight * verdict.luck for weight, verdict in weighed)
     count = sum(verdict.mistake != 0 for verdict in verdicts)
     first = solution.at(episode.start_time)
     par = float(first.v[episode.start])
@@ -54,4 +54,5 @@ def account(solution: Solution, episode: Episode) -> Account:
     low, high = picture_of(first).span
     stake = max(high - low, abs(par) if np.isfinite(par) else 0)
     stars = MOST_STARS if count == 0 else 2 if mistakes <= 0.35 * stake else int(mistakes <= stake)
-    return Account(episode.returns[0], par, float(mistakes), float(luck), count, stars)
+    is_unaided = count == 0 and not (episode.was_helped or episode.was_placed)
+    return Account(episode.returns[0], par, float(mistakes), float(luck), count, stars, is_unaided)

@@ -240,14 +240,11 @@ class LearnerShow(Show):
         exploration = self.run.settings.get("exploration", "").replace("epsilon", "ε")
         numbers = step_numbers(self.run, record) if record else {}
         current = (self._lines()[-1] if self.line is None else self.line) if record else -1
-        return [
-            CodeLine(
-                line.code.format(exploration=exploration),
-                line.shows.format(**numbers) if i <= current else "",
-                i == current,
-            )
-            for i, line in enumerate(self.learner.pseudocode)
-        ]
+        lines = []
+        for i, (code, shows, *_) in enumerate(self.learner.pseudocode):
+            shown = shows.format(**numbers) if i <= current else ""
+            lines.append(CodeLine(code.format(exploration=exploration), shown, i == current))
+        return lines
 
 
 def learned_picture(mdp: MDP, estimates: Estimates, rows: slice) -> Picture:

@@ -75,17 +75,11 @@ class PlannerShow(Show):
         mdp, time = now.mdp, max(time or 0, self._time(now))
         focus = int(now.states[max(0, now.position - 1)])
         picture, is_current = self._picture(now, time), time == self._time(now)
+        status = f"sweep {now.passes:,}, state {now.position:,} of {self.size:,}"
         if is_whole := now.position in (0, self.size):
-            focus = (
-                int(np.argmax(differences(now.v, now.old) + now.changed()))
-                if now.changed().any()
-                else focus
-            )
-        status = (
-            counted(now.passes, "sweep")
-            if is_whole
-            else f"sweep {now.passes:,}, state {now.position:,} of {self.size:,}"
-        )
+            status = counted(now.passes, "sweep")
+            if now.changed().any():
+                focus = int(np.argmax(differences(now.v, now.old) + now.changed()))
         detail = ""
         if optimum is not None and optimum.mdp is mdp and not now.takes_policy:
             error = differences(picture.v, optimum.at(time).v)[mdp.has_actions].max()
@@ -96,17 +90,14 @@ class PlannerShow(Show):
         policy = now.policy
         if policy is not None and len(policy) > mdp.n_states:
             policy = policy[time * mdp.n_states :][: mdp.n_states]
+        changes = Chart([Series(sweeps, residuals, "accent")], "sweep", logarithmic=True)
         return Frame(
             mdp=mdp,
             settings=now.settings,
-            status=status + ", done" * now.done,
+            status=f"{status}, done" if now.done else status,
             detail=detail,
             code=self._code(now, focus, picture),
-            charts={
-                "largest change Δ": Chart(
-                    [Series(sweeps, residuals, "accent")], "sweep", logarithmic=True
-                )
-            },
+            charts={"largest change Δ": changes},
             picture=picture,
             other_views={},
             time=time,
@@ -135,11 +126,9 @@ class PlannerShow(Show):
         filled = set(range(last + 1))
         if isinstance(now, PolicyIteration):
             filled = {now.line, last} if now.line == Phase.IMPROVING else {now.line}
+        if not now.steps:
+            return [CodeLine(code, "", False) for code, _ in now.pseudocode]
         return [
-            CodeLine(
-                code,
-                shows.format(**numbers) if now.steps and i in filled else "",
-                now.steps > 0 and i == current,
-            )
+            CodeLine(code, shows.format(**numbers) if i in filled else "", i == current)
             for i, (code, shows) in enumerate(now.pseudocode)
         ]

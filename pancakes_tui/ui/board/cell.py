@@ -1,7 +1,7 @@
 """One cell of a grid, at any size from 1×1 characters up."""
 
-from functools import lru_cache
-from itertools import groupby
+from functools import lru_cache, partial
+from itertools import groupby, product
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -57,16 +57,13 @@ class Canvas:
         return True
 
     def centre(self, y: int, text: str, role: str = "text") -> bool:
-        return self.put(
-            (self.width - cell_len(text) + (cell_len(text) == len(text))) // 2, y, text, role
-        )
+        spare = self.width - cell_len(text) + (cell_len(text) == len(text))
+        return self.put(spare // 2, y, text, role)
 
     def in_a_corner(self, glyph: str) -> None:
         """In the first that has room. Failing that, it covers the top left."""
-        corners = [
-            (x, y) for y in (0, self.height - 1) for x in (1, 0, self.width - 3, self.width - 2)
-        ]
-        if glyph and not any(self.put(x, y, glyph) for x, y in corners) and self.height > 2:
+        corners = product((0, self.height - 1), (1, 0, self.width - 3, self.width - 2))
+        if glyph and not any(self.put(x, y, glyph) for y, x in corners) and self.height > 2:
             self.rows[0][:2] = [(" ", "text")] * 2
             self.put(0, 0, glyph)
 
@@ -86,8 +83,8 @@ def arrow_text(moves: tuple[str, ...], room: int, signs: dict[str, str] = SMALL_
     if len(moves) <= room:
         return "".join(signs[move] for move in sorted(moves, key=lambda move: MOVES[move][0]))
     if set(moves) <= set(COMPASS):
-        return JUNCTIONS[sum(1 << COMPASS.index(move) for move in moves)] * (room > 0)
-    return "*" * (room > 0)
+        return JUNCTIONS[sum(1 << COMPASS.index(move) for move in moves)] if room > 0 else ""
+    return "*" if room > 0 else ""
 
 
 def _number(look: Look, room: int) -> str:
@@ -98,7 +95,7 @@ def _number(look: Look, room: int) -> str:
 
 def _together(look: Look, room: int) -> str:
     """The glyph and the number on one line; nothing if they do not both fit."""
-    glyph = look.glyph + " " * bool(look.glyph)
+    glyph = f"{look.glyph} " if look.glyph else ""
     number = _number(look, room - cell_len(glyph))
     return glyph + number if number else ""
 
@@ -137,11 +134,8 @@ def _large(canvas: Canvas, look: Look) -> None:
     if look.value is not None and (both := _together(look, room)):
         canvas.centre(middle, both, "strong")
     elif not look.glyph:
-        canvas.centre(
-            middle,
-            _number(look, room) or _number(look, width),
-            "strong" if look.value is not None else "text",
-        )
+        role = "text" if look.value is None else "strong"
+        canvas.centre(middle, _number(look, room) or _number(look, width), role)
     elif look.value is None:
         canvas.centre(middle, look.glyph)
         canvas.centre(middle + 1, _number(look, width), "faint")
@@ -165,9 +159,8 @@ def _small(canvas: Canvas, look: Look) -> None:
     if canvas.height == 2 and look.value is None:
         below = arrow_text(moves, room, signs)
         canvas.centre(0, look.glyph or _number(look, room))
-        canvas.centre(
-            1, below or (_number(look, width) if look.glyph else ""), role if below else "faint"
-        )
+        label = _number(look, width) if look.glyph else ""
+        canvas.centre(1, below or label, role if below else "faint")
     elif canvas.height == 2:
         arrows = arrow_text(moves, min(2, width - cell_len(look.glyph)), signs)
         canvas.centre(0, _number(look, room) or _number(look, width), number_role)
@@ -180,9 +173,8 @@ def _small(canvas: Canvas, look: Look) -> None:
         canvas.put(width - spare, 0, arrow_text(moves, spare, signs), role)
         canvas.width -= spare
         room = canvas.width - (canvas.width > 3)
-        canvas.centre(
-            0, _together(look, room) or look.glyph or _number(look, canvas.width), number_role
-        )
+        text = _together(look, room) or look.glyph or _number(look, canvas.width)
+        canvas.centre(0, text, number_role)
 
 
 @lru_cache(maxsize=20_000)
@@ -199,13 +191,8 @@ def paint(look: Look, width: int, height: int, palette: Palette) -> tuple[tuple[
     if look.badge and not is_large and (height < 2 or width < 4) and not look.badge.isalpha():
         look = look._replace(glyph=look.badge, badge="")
     if look.has_cursor and is_large:
-        right = canvas.width - 1
-        for x, y, corner in (
-            (0, 0, "┏"),
-            (right, 0, "┓"),
-            (0, height - 1, "┗"),
-            (right, height - 1, "┛"),
-        ):
+        corners = product((0, height - 1), (0, canvas.width - 1))
+        for (y, x), corner in zip(corners, "┏┓┗┛", strict=True):
             canvas.put(x, y, corner, "strong")
     if look.q:
         _q_values(canvas, look)
@@ -233,13 +220,7 @@ def paint(look: Look, width: int, height: int, palette: Palette) -> tuple[tuple[
         if y == height - 1 and (is_large or (is_fenced and height > 1)):
             line = ("▄", "fence") if is_fenced else ("▁", "rule")
             row = [line if character == " " else (character, role) for character, role in row]
-        lines.append(
-            tuple(
-                Segment(
-                    "".join(c for c, _ in run),
-                    palette.cell(look.ground, look.is_odd, role, is_fenced),
-                )
-                for role, run in groupby(row, role_of)
-            )
-        )
+        runs = [("".join(c for c, _ in run), role) for role, run in groupby(row, role_of)]
+        style = partial(palette.cell, look.ground, look.is_odd, is_fenced=is_fenced)
+        lines.append(tuple(Segment(text, style(role)) for text, role in runs))
     return tuple(lines)

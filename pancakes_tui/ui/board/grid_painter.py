@@ -52,10 +52,8 @@ class GridPainter:
             least = (1, 1)
         size = ZOOMS[self.zoom]
         if size is None:
-            across, down = (
-                min(width // grid.width, LARGEST[0]),
-                min(height // grid.height, LARGEST[1]),
-            )
+            across = min(width // grid.width, LARGEST[0])
+            down = min(height // grid.height, LARGEST[1])
             if self.prefers_overview and least <= (2, 1) and (across < least[0] or down < 1):
                 return OVERVIEW
             # A character is twice as tall as it is wide, and an odd height has a middle row.
@@ -110,30 +108,21 @@ class GridPainter:
     ) -> list[list[Segment]]:
         """Two pixels to a character, each showing one cell out of every few."""
         scale = max(grid.width / width, grid.height / (2 * height))
-        rows, columns = (
-            (np.arange(max(1, int(cells / scale))) * scale).astype(int)
-            for cells in (grid.height, grid.width)
-        )
+        rows, columns = ((np.arange(int(n / scale) or 1) * scale).astype(int) for n in grid.shape)
         states = grid.beside(0, scene.shown) + grid.places[np.ix_(rows, columns)]
         pixels = grounds(grid, scene, states)
-        tiles = grid.tiles.values()
-        landmarks = [
-            t.terminal and (HAZARD_PIXEL if (t.reward or 0) < 0 else PRIZE_PIXEL) for t in tiles
-        ]
-        landmark = np.array(landmarks, dtype=int)[grid.kinds[states % grid.n_places]]
-        pixels = np.where(landmark != 0, landmark, pixels)
+        kinds = grid.kinds[states % grid.n_places]
+        for kind, tile in enumerate(grid.tiles.values()):
+            if tile.terminal:
+                pixels[kinds == kind] = HAZARD_PIXEL if (tile.reward or 0) < 0 else PRIZE_PIXEL
         for state, pixel in ((scene.cursor, CURSOR_PIXEL), (scene.robot, ROBOT_PIXEL)):
             if state is not None:
-                row, column = grid.row_column(state)
-                pixels[
-                    min(len(rows) - 1, int(row / scale)), min(len(columns) - 1, int(column / scale))
-                ] = pixel
+                row, column = (int(cells / scale) for cells in grid.row_column(state))
+                pixels[min(len(rows) - 1, row), min(len(columns) - 1, column)] = pixel
         self._states, self._size = states[::2], (1, 1)
         lines = [*pixels.tolist(), [PAPER] * len(columns)]
+        pairs = (zip(*two, strict=True) for two in zip(lines[::2], lines[1::2], strict=False))
         return [
-            [
-                Segment("▀" * len(list(run)), palette.pixels(*pair))
-                for pair, run in groupby(zip(upper, lower, strict=True))
-            ]
-            for upper, lower in zip(lines[::2], lines[1::2], strict=False)
+            [Segment("▀" * len(list(run)), palette.pixels(*pair)) for pair, run in groupby(line)]
+            for line in pairs
         ]

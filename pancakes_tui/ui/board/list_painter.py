@@ -16,19 +16,13 @@ NUMBER = 8  # columns for a number and its star
 
 
 def _fit(text: str, width: int) -> str:
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width
-        else set_cell_size(text, width - 1) + "…"
-    )
+    is_long = cell_len(text) > width
+    return set_cell_size(text, width - 1) + "…" if is_long else set_cell_size(text, width)
 
 
 def _right(text: str, width: int) -> str:
-    return (
-        " " * (width - cell_len(text)) + text
-        if cell_len(text) < width
-        else " " + _fit(text, width - 1)
-    )
+    spare = width - cell_len(text)
+    return " " * spare + text if spare > 0 else " " + _fit(text, width - 1)
 
 
 class ListPainter:
@@ -47,7 +41,7 @@ class ListPainter:
         top = min(self._rows.start, mdp.n_states - visible)
         top = scrolled(top, scene.shown, visible, mdp.n_states) if scene.scrolls else top
         self._rows = range(top, top + visible)
-        names = [f"{state} " * (layout == "states") + mdp.name(state) for state in self._rows]
+        names = [f"{s} {mdp.name(s)}" if layout == "states" else mdp.name(s) for s in self._rows]
         name_width = max(5, min(max(map(cell_len, names)), width // 3)) + 1
         picture = None if layout in ("plain", "states") else scene.picture
         has_v = picture is not None and layout != "arrows"
@@ -60,41 +54,33 @@ class ListPainter:
             keeps_best = layout == "values" and fitting < mdp.n_actions
             actions = around(scene.action or 0, mdp.n_actions, fitting - keeps_best)
         room -= column * len(actions)
-        last = "actions" if picture is None else "best" * (picture.best is not None)
-        last *= has_choice and room > 5
+        last = ""
+        if has_choice and room > 5 and (picture is None or picture.best is not None):
+            last = "actions" if picture is None else "best"
+
+        def written(text: str, role: str = "text") -> Segment:
+            return Segment(text, palette.cell(PAPER, False, role))
 
         titles = [_right(picture.v_name, NUMBER - 1) + " "] if picture and has_v else []
         titles += [_right(mdp.actions[action], column - 1) + " " for action in actions]
         header = f"    {_fit('state', name_width)}{''.join(titles)} {last}"
-        strips = [Strip([Segment(header, palette.cell(PAPER, False, "faint"))])]
+        strips = [Strip([written(header, "faint")])]
         for state, name in zip(self._rows, names, strict=True):
             is_marked = scene.marked is not None and scene.marked[state]
             sign = scene.badges.get(state, "") or (ROBOT if state == scene.robot else "")
             has_cursor = state == scene.cursor
             row = [
-                Segment(
-                    scene.mark if is_marked else " ",
-                    palette.cell(PAPER, False, "lit" if is_marked else "text"),
-                ),
+                written(scene.mark, "lit") if is_marked else written(" "),
                 Segment(_fit(sign, 2) + ("›" if has_cursor else " "), palette.plain),
-                Segment(
-                    _fit(name, name_width),
-                    palette.cell(PAPER, False, "cursor" if has_cursor else "text"),
-                ),
+                written(_fit(name, name_width), "cursor" if has_cursor else "text"),
             ]
             listed = mdp.offered[state]
             if picture is not None:
-                best = (
-                    np.zeros(mdp.n_actions, dtype=bool)
-                    if picture.best is None
-                    else picture.best[state]
-                )
-                cells = [(picture.v[state], picture.acts[state], False)] * has_v
-                if picture.q is not None:
-                    cells += [
-                        (picture.q[state, a], listed[a] and picture.acts[state], best[a])
-                        for a in actions
-                    ]
+                best = np.zeros_like(listed) if picture.best is None else picture.best[state]
+                acts, q = picture.acts[state], picture.q
+                cells = [(picture.v[state], acts, False)] if has_v else []
+                if q is not None:
+                    cells += [(q[state, a], listed[a] and acts, best[a]) for a in actions]
                 for index, (value, exists, is_best) in enumerate(cells):
                     ground = int(heat_steps(np.array(value), picture.span)) if exists else FLOOR
                     text = squeezed(value, NUMBER - 2) if exists else ""
@@ -103,20 +89,11 @@ class ListPainter:
                     row.append(Segment(text, palette.cell(ground, index % 2 == 1, role)))
                 listed = best
             if state == scene.robot and scene.advice is not None:
-                row.append(
-                    Segment(
-                        f" {', '.join(action_names(mdp.actions, scene.advice))}",
-                        palette.cell(PAPER, False, "lit"),
-                    )
-                )
+                row.append(written(f" {', '.join(action_names(mdp.actions, scene.advice))}", "lit"))
             elif not mdp.has_actions[state]:
-                row.append(Segment(" end", palette.cell(PAPER, False, "faint")))
+                row.append(written(" end", "faint"))
             elif last:
-                row.append(
-                    Segment(
-                        " " + _fit(", ".join(action_names(mdp.actions, listed)), room - 1),
-                        palette.plain,
-                    )
-                )
+                text = _fit(", ".join(action_names(mdp.actions, listed)), room - 1)
+                row.append(Segment(f" {text}", palette.plain))
             strips.append(Strip(row))
         return strips

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 
+from pancakes_tui.display.plain_text import to_ascii
 from pancakes_tui.engine.arrays import Ints
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.notation import squeezed
@@ -18,7 +19,6 @@ from pancakes_tui.world.level import Level
 from pancakes_tui.world.tiles import Tile
 
 ROBOT = "🤖"
-PLAIN_BADGES = {"💫": "~", "💡": "!", "✨": "*", ROBOT: "@"}
 
 
 def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> str:
@@ -42,9 +42,7 @@ def about_text(level: Level, is_ascii: bool) -> str:
 
 
 def grounds(grid: Grid, scene: Scene, states: Ints) -> Ints:
-    is_wall = np.array([tile.wall for tile in grid.tiles.values()])[
-        grid.kinds[states % grid.n_places]
-    ]
+    is_wall = np.array([t.wall for t in grid.tiles.values()])[grid.kinds[states % grid.n_places]]
     ground, picture = np.where(is_wall, WALL, FLOOR), scene.picture
     if picture is None or scene.layout not in ("values", "q"):
         return ground
@@ -71,7 +69,7 @@ def looks(grid: Grid, scene: Scene, states: Ints, room: int, is_ascii: bool) -> 
     dot = "." if is_ascii else "·"
 
     def sized(glyph: str) -> str:
-        return PLAIN_BADGES.get(glyph, glyph) if room < 2 or is_ascii else glyph
+        return to_ascii(glyph).strip() if room < 2 or is_ascii else glyph
 
     columns = states.tolist(), grid.kinds[cells].tolist(), grounds(grid, scene, states).tolist()
     for i, (state, kind, ground) in enumerate(zip(*columns, strict=True)):
@@ -79,7 +77,7 @@ def looks(grid: Grid, scene: Scene, states: Ints, room: int, is_ascii: bool) -> 
         if (tile.once or tile.needs) and grid.is_spent(state):
             glyph = ""
         elif tile.reward is not None and not tile.wall and not acts[i]:
-            label = "+" * (tile.reward > 0) + squeezed(tile.reward, 5)
+            label = ("+" if tile.reward > 0 else "") + squeezed(tile.reward, 5)
         badge = sized(scene.badges.get(state, ""))
         if tile.start and not tile.glyph and acts[i]:
             badge, glyph = badge or (glyph if room >= 6 and state != scene.robot else ""), ""

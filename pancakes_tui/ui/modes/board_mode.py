@@ -1,11 +1,10 @@
 """A mode with a board, a cursor on it, and the cursor's panel."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from rich.text import Text
-from textual.binding import BindingType
 
 from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.errors import MAX_STATES
@@ -23,7 +22,7 @@ from pancakes_tui.world.geometry import Geometry
 
 
 class BoardMode(Mode):
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BOARD)
+    BINDINGS = keys.bindings(*keys.BOARD)
 
     def __init__(self, session: Session, prefers_overview: bool = False) -> None:
         super().__init__(session)
@@ -80,21 +79,11 @@ class BoardMode(Mode):
         """The action that the user chose if it is offered here, or else the most telling one."""
         offered = mdp.offered[state]
         favourite = int(preferred.argmax()) if isinstance(preferred, np.ndarray) else preferred
-        return next(
-            (
-                a
-                for a in (self.chosen, favourite)
-                if a is not None and a < len(offered) and offered[a]
-            ),
-            int(offered.argmax()),
-        )
+        usable = [a for a in (self.chosen, favourite) if a is not None and a < len(offered)]
+        return next((a for a in usable if offered[a]), int(offered.argmax()))
 
     def draw_board(
-        self,
-        picture: Picture | None,
-        action: int | None = None,
-        robot: int | None = None,
-        **more: Any,
+        self, picture: Picture | None, action: int | None, robot: int | None = None, **more: Any
     ) -> None:
         geometry, view = self.geometry, self.view
         layout: Layout = view if view in VIEWS else "values"
@@ -102,10 +91,8 @@ class BoardMode(Mode):
             layout = "values"
         title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
         if picture is not None and layout not in ("plain", "states"):
-            title = {
-                "q": picture.q_name,
-                "arrows": f"policy of {picture.q_name or picture.v_name}",
-            }.get(layout, picture.v_name)
+            arrows = f"policy of {picture.q_name or picture.v_name}"
+            title = {"q": picture.q_name, "arrows": arrows}.get(layout, picture.v_name)
         if words := geometry.slice_words(self.cursor):
             title += f" · {words}"
         if self.horizon > 1:
@@ -117,11 +104,9 @@ class BoardMode(Mode):
         self.set_class(fit[0] < fit[1] <= 5, "cramped")
         # The board must not slide about under the mouse.
         scrolls = not (self._by_mouse and self.pinned is not None)
-        scene = Scene(
-            geometry, layout, picture, self.cursor, scrolls, cursor=self.cursor, action=action
-        )
+        scene = Scene(geometry, layout, picture, self.cursor, scrolls, cursor=self.cursor)
         robot = None if robot is None else geometry.beside(robot, self.cursor)
-        self.board.draw(replace(scene, robot=robot, **more), title)
+        self.board.draw(replace(scene, robot=robot, action=action, **more), title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
         place = self.geometry.label(inspection.state)
@@ -135,23 +120,16 @@ class BoardMode(Mode):
         preferred: Bools | None = None,
     ) -> int:
         """Explains the cursor's state by exact values, or by the rules alone. Gives the action."""
-        state, level = self.cursor, self.session.level
+        state = self.cursor
         best = values.best[state] if isinstance(values, Solution) else None
-        inspection = Inspection(
-            level.geometry,
-            mdp,
-            state,
-            self.action_in(mdp, state, best if preferred is None else preferred),
-        )
+        action = self.action_in(mdp, state, best if preferred is None else preferred)
+        inspection = Inspection(self.geometry, mdp, state, action)
         if values is None:
             self.inspect(inspection, "rules")
         else:
-            summary = f"{names[0]} = {number(values.v[state], 3)}" * bool(mdp.exists[state])
-            self.inspect(
-                replace(inspection, q=values.q[state], best=best, v_next=values.v_next),
-                names[1],
-                summary,
-            )
+            summary = f"{names[0]} = {number(values.v[state], 3)}" if mdp.exists[state] else ""
+            inspection = replace(inspection, q=values.q[state], best=best, v_next=values.v_next)
+            self.inspect(inspection, names[1], summary)
         return inspection.action
 
     def action_cursor(self, right: int, down: int) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
 from textual import work
-from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
@@ -55,7 +54,7 @@ def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
 
 class Compare(Mode):
     NAME = "Compare"
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+    BINDINGS = keys.bindings(*keys.BY_MODE[NAME])
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -103,9 +102,8 @@ class Compare(Mode):
 
     def draw_body(self) -> None:
         level, lineup, solution = self.session.level, self.session.lineup, self.session.solution
-        bands = [
-            (one.bands[self.plot], SERIES[i], LETTERS[i]) for i, one in enumerate(self.finished)
-        ]
+        finished = (one.bands[self.plot] for one in self.finished)
+        bands = list(zip(finished, SERIES, LETTERS, strict=False))
         edges = [
             Series(b.x, y, f"{style}-faint", is_faint=True)
             for b, style, _ in bands
@@ -116,15 +114,11 @@ class Compare(Mode):
         optimum = solution.start_value if solution and is_returns else None
         chart = Chart([*edges, *means], "episode", optimum, logarithmic=not is_returns)
         title = f"{PLOTS[self.plot]}, mean of {counted(lineup.runs, 'run')}"
-        self.chart.show(
-            partial(draw, chart), title, "dots: quartiles" + "  ╌ optimum" * (optimum is not None)
-        )
+        key = "dots: quartiles" if optimum is None else "dots: quartiles  ╌ optimum"
+        self.chart.show(partial(draw, chart), title, key)
         self.table.styles.height = len(lineup.entrants) + 3 + 2 * bool(self.trouble)
-        self.table.show(
-            self._rows,
-            "Results, at α 0.1 and ε 0.1 unless given",
-            "return: last fifth · greedy: median value of the final policy",
-        )
+        note = "return: last fifth · greedy: median value of the final policy"
+        self.table.show(self._rows, "Results, at α 0.1 and ε 0.1 unless given", note)
         start = level.mdp().first_start
         for index, board in enumerate(self.boards):
             board.display = index < len(lineup.entrants)
@@ -135,16 +129,10 @@ class Compare(Mode):
 
     def _rows(self, width: int, height: int) -> list[Text]:
         def cells(*texts: str) -> Text:
-            return Text(
-                "".join(
-                    f"{text:>{size}}" for text, size in zip(texts, (9, 9, 9, 9, 12), strict=True)
-                )
-            )
+            return Text("{:>9}{:>9}{:>9}{:>9}{:>12}".format(*texts))
 
-        solution, heading = (
-            self.session.solution,
-            cells("return", "steps", "greedy", "optimal", "never ends"),
-        )
+        solution = self.session.solution
+        heading = cells("return", "steps", "greedy", "optimal", "never ends")
         heading.stylize("dim")
         rows = [spread(Text(), heading, width)]
         for index, label in enumerate(self.session.lineup.entrants):
@@ -153,17 +141,11 @@ class Compare(Mode):
                 result = self.finished[index].result
                 label, is_known = result.entrant.label, not np.isnan(result.median_greedy)
                 optimal = f"{result.share_optimal(solution):.0%}" if solution else "·"
-                greedy = (
-                    (number(result.median_greedy), optimal, f"{result.never_ends:.0%}")
-                    if is_known
-                    else "···"
-                )
-                figures = cells(
-                    number(result.late_mean()), number(result.late_mean("steps"), 1), *greedy
-                )
-            name = Text.assemble(
-                (f"{LETTERS[index]} ", "bold"), printable(label), style=SERIES[index]
-            )
+                greedy = number(result.median_greedy), optimal, f"{result.never_ends:.0%}"
+                late = number(result.late_mean()), number(result.late_mean("steps"), 1)
+                figures = cells(*late, *(greedy if is_known else "···"))
+            letter = (f"{LETTERS[index]} ", "bold")
+            name = Text.assemble(letter, printable(label), style=SERIES[index])
             name.truncate(max(3, width - figures.cell_len - 1), overflow="ellipsis")
             rows.append(spread(name, figures, width))
         return [*rows, *Text(self.trouble, "bad").wrap(self.table.palette.console, max(2, width))]

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import ClassVar, cast
+from typing import cast
 
 from rich.cells import set_cell_size
 from rich.style import Style
 from rich.text import Text
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
@@ -23,7 +22,7 @@ from pancakes_tui.ui.board.looks import glyph_of
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
 from pancakes_tui.ui.widgets.dialogs import Form
-from pancakes_tui.ui.widgets.panel import Panel, around
+from pancakes_tui.ui.widgets.panel import Panel, around, figure
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.tiles import Tile
@@ -37,7 +36,7 @@ GRACE_SECONDS = 0.25
 
 class Edit(BoardMode):
     NAME = "Edit"
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+    BINDINGS = keys.bindings(*keys.BY_MODE[NAME])
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -81,9 +80,7 @@ class Edit(BoardMode):
         rules = Text(", ".join([*level.features(), f"step reward {number(level.step_reward)}"]))
         status = Text(self.session.trouble, "bad")
         if shown:
-            status = Text.assemble(
-                ("The start is worth ", "dim"), (number(shown.start_value, 3), "bold")
-            )
+            status = figure("The start is worth", number(shown.start_value, 3))
             if shown.start_value == -float("inf"):
                 status.append(": no ending can be reached for certain", "bad")
         self.story.show_text(rules, status)
@@ -98,9 +95,8 @@ class Edit(BoardMode):
             name = " ".join(tile.name.split()) or symbol
             glyph = set_cell_size(glyph_of(symbol, tile, 2, self.game.is_ascii), 2)
             label = f"{'›' if symbol == self.brush else ' '}{glyph} {name}{reward}"
-            cells.append(
-                Text(set_cell_size(label, half), "current" if symbol == self.brush else "")
-            )
+            style = "current" if symbol == self.brush else ""
+            cells.append(Text(set_cell_size(label, half), style))
             cells[-1].stylize(Style.from_meta({"@click": f"screen.brush({index})"}))
         rows = around(symbols.index(self.brush) // 2, (len(cells) + 1) // 2, height)
         return [Text.assemble(*cells[2 * row : 2 * row + 2]) for row in rows]
@@ -146,16 +142,16 @@ class Edit(BoardMode):
 
     def action_paint(self) -> None:
         if self.brush == FENCE:
-            self.action_fence(1, 0)
+            self.action_fence("east")
         else:
             self._edit(editing.painted(self.level, self.cursor, self.brush))
 
     def action_erase(self) -> None:
         self._edit(editing.painted(self.level, self.cursor, "."))
 
-    def action_fence(self, right: int, down: int) -> None:
-        cell = self.cursor % self.level.n_places
-        if (other := self.level.neighbour(cell, right, down)) != cell:
+    def action_fence(self, side: str) -> None:
+        cell, (right, up) = self.cursor % self.level.n_places, MOVES[side]
+        if (other := self.level.neighbour(cell, right, -up)) != cell:
             self._edit(editing.fenced(self.level, cell, other))
 
     def pointed(self, gesture: str) -> None:

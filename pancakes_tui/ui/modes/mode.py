@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -33,7 +32,7 @@ class Mode(Screen[None]):
 
     NAME: ClassVar[str]
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.EVERYWHERE)
+    BINDINGS = keys.bindings(*keys.EVERYWHERE)
 
     def __init__(self, session: Session) -> None:
         super().__init__(classes=self.NAME.lower())
@@ -101,10 +100,8 @@ class Mode(Screen[None]):
         tabs = Text()
         for index, name in enumerate(keys.MODES, 1):
             is_here = name == self.NAME
-            tab = Text(
-                f"[{index} {name}]" if is_here else f" {index} {name} ",
-                "current" if is_here else "dim",
-            )
+            label = f"{index} {name}"
+            tab = Text(f"[{label}]", "current") if is_here else Text(f" {label} ", "dim")
             tab.stylize(Style.from_meta({"@click": f"app.mode('{name}')"}))
             if is_here or width >= 72:
                 tabs.append_text(tab)
@@ -112,7 +109,7 @@ class Mode(Screen[None]):
         right = Text.assemble(tabs, ("  γ ", "dim"), (f"{number(level.gamma, 6):<5}", "bold"))
         title = Text(" " + " ".join(level.name.split()), "key")
         title.truncate(max(8, width - right.cell_len - 3), overflow="ellipsis")
-        return [spread(title.append(" •" * self.session.document.is_changed), right, width)]
+        return [spread(title + " •" if self.session.document.is_changed else title, right, width)]
 
     def _footer_lines(self, width: int, height: int) -> list[Text]:
         def hint(words: str) -> Text:
@@ -128,9 +125,8 @@ class Mode(Screen[None]):
         return [spread(line, last, width)]
 
     def action_gamma(self, direction: int) -> None:
-        if (
-            gamma := stepped(self.session.level.gamma, GAMMAS, direction)
-        ) != self.session.level.gamma:
+        gamma = stepped(self.session.level.gamma, GAMMAS, direction)
+        if gamma != self.session.level.gamma:
             self.session.set_gamma(gamma)
             self.game.solve()
             self.level_changed()

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
 from textual import work
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
@@ -25,9 +24,8 @@ from pancakes_tui.study.marking import shortfall
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.modes.board_mode import BoardMode
-from pancakes_tui.ui.modes.play.words import figure
 from pancakes_tui.ui.widgets.dialogs import Menu
-from pancakes_tui.ui.widgets.panel import Panel, spread
+from pancakes_tui.ui.widgets.panel import Panel, figure, spread
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.level import Level
 
@@ -56,7 +54,7 @@ def _wrong(arrows: Bools, best: Bools) -> Bools:
 
 class Policy(BoardMode):
     NAME = "Policy"
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+    BINDINGS = keys.bindings(*keys.BY_MODE[NAME])
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -120,22 +118,14 @@ class Policy(BoardMode):
         self.story.show_text(Text(trouble, "bad") if trouble else Text(ADVICE, "dim"))
 
     def _facts(self, wrong: Bools | None, width: int, height: int) -> list[Text]:
-        solution, value = (
-            self.session.solution,
-            self.worth.values.start_value if self.worth else None,
-        )
+        solution, value = self.session.solution, self.worth and self.worth.values.start_value
         lines = [figure("from the start", "…" if value is None else number(value, 3))]
         if solution and value is not None and wrong is not None:
             gap = shortfall(solution, value)
-            lines += [
-                figure("the optimum   ", number(solution.start_value, 3)),
-                spread(
-                    figure("gap           ", number(gap, 3)),
-                    Text("" if gap else "✓ optimal", "good"),
-                    width,
-                ),
-                figure("wrong choices ", f"{int(wrong.sum()):,}"),
-            ]
+            praise = Text("" if gap else "✓ optimal", "good")
+            lines.append(figure("the optimum   ", number(solution.start_value, 3)))
+            lines.append(spread(figure("gap           ", number(gap, 3)), praise, width))
+            lines.append(figure("wrong choices ", f"{int(wrong.sum()):,}"))
         return lines
 
     def _set(self, action: int) -> None:
@@ -161,9 +151,8 @@ class Policy(BoardMode):
         self._set(NO_ACTION)
 
     def action_improve(self) -> None:
-        self._evaluate(
-            partial(self.history.now.improved, self.session.level, self.cursor, self.time)
-        )
+        painting = self.history.now
+        self._evaluate(partial(painting.improved, self.session.level, self.cursor, self.time))
 
     def action_method(self) -> None:
         level = self.session.level

@@ -1,13 +1,13 @@
 """Small windows: a menu, a form and the help. Users' text goes in as Content, never as markup."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from rich.table import Table
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+    BINDINGS = [Binding("escape", "close", "close")]
 
     def action_close(self) -> None:
         self.finish(None)
@@ -59,7 +59,7 @@ class Menu(Dialog[str]):
 class Chooser(Select[str]):
     """Leaves Enter and the arrows to the form; Space opens it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "screen.apply"),
         Binding("up", "screen.go(-1)"),
         Binding("down", "screen.go(1)"),
@@ -88,7 +88,7 @@ class Form(Dialog[T]):
     """
 
     AUTO_FOCUS = "Input, Chooser"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "go(-1)"), Binding("down", "go(1)")]
+    BINDINGS = [Binding("up", "go(-1)"), Binding("down", "go(1)")]
 
     def __init__(
         self,
@@ -128,7 +128,7 @@ class Form(Dialog[T]):
 
 
 class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,f1", "close", "close")]
+    BINDINGS = [Binding("question_mark,q,f1", "close", "close")]
 
     def __init__(self, mode: str, level_name: str, about: str) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP, Outcome
+from pancakes_tui.engine.planning.value_iteration import action_value
 from pancakes_tui.notation import number, squeezed, term
 from pancakes_tui.ui.widgets.panel import around, spread, wrapped
 from pancakes_tui.world.geometry import Geometry
@@ -30,11 +31,8 @@ class Inspection:
         about = [Text(words, "dim")] if words else []
         offered = np.flatnonzero(mdp.offered[self.state]).tolist()
         if not offered:
-            ending = (
-                ["No actions: the episode is over, so the value is 0."]
-                if mdp.exists[self.state]
-                else []
-            )
+            is_end = mdp.exists[self.state]
+            ending = ["No actions: the episode is over, so the value is 0."] if is_end else []
             return wrapped([*about, *ending], width)
         sums = self._sums(width, height - len(offered) - 2)
         if self.truth is not None and height < len(offered) + len(sums):
@@ -44,20 +42,16 @@ class Inspection:
         name_width = min(max(cell_len(mdp.actions[a]) for a in offered), width // 3)
         rows = [self._row(action, name_width, width) for action in shown]
         spare = height - len(rows) - len(sums)
-        return [*about[: max(0, spare)], *rows, *[Text()] * (spare > 1), *sums]
+        return [*about[: max(0, spare)], *rows, *([Text()] if spare > 1 else []), *sums]
 
     def _row(self, action: int, name_width: int, width: int) -> Text:
         mdp, name = self.mdp, self.mdp.actions[action]
         is_best = self.best is not None and self.best[action]
-        left = Text.assemble(
-            ("›" if action == self.action else " ", "key"),
-            f"{self.geometry.sign(name)} {set_cell_size(name, name_width)}",
-        )
+        label = f"{self.geometry.sign(name)} {set_cell_size(name, name_width)}"
+        left = Text.assemble(("›" if action == self.action else " ", "key"), label)
         if self.q is not None:
-            left.append(
-                f" {squeezed(self.q[action], 6, 3 if abs(self.q[action]) < 1 else 2):>6}",
-                "good" if is_best else "",
-            )
+            q = squeezed(self.q[action], 6, 3 if abs(self.q[action]) < 1 else 2)
+            left.append(f" {q:>6}", "good" if is_best else "")
             left.append("★" if is_best else " ", "good")
         outcomes = mdp.outcomes(self.state, action)
         if self.truth is not None:
@@ -67,11 +61,8 @@ class Inspection:
         elif len(outcomes) == 1 and self.v_next is not None:
             right = self._term(outcomes[0], 2)
         else:
-            right = (
-                f"{len(outcomes)} outcomes"
-                if outcomes[1:]
-                else f"→ {self._destination(outcomes[0])}"
-            )
+            where = self._destination(outcomes[0])
+            right = f"{len(outcomes)} outcomes" if outcomes[1:] else f"→ {where}"
         row = spread(left, Text(right, "dim"), width)
         if action == self.action:
             row.pad_right(width - row.cell_len)
@@ -84,9 +75,9 @@ class Inspection:
 
     def _term(self, outcome: Outcome, decimals: int) -> str:
         """r + γ v(s′)"""
-        reward = number(outcome.reward, decimals) + f"±{number(outcome.reward_sd)}" * (
-            outcome.reward_sd > 0
-        )
+        reward = number(outcome.reward, decimals)
+        if outcome.reward_sd:
+            reward += f"±{number(outcome.reward_sd)}"
         if self.v_next is None:
             return f"pays {reward}"
         ahead = 0.0 if outcome.ends else self.v_next[outcome.next_state]
@@ -96,26 +87,13 @@ class Inspection:
         """Every outcome of the chosen action: its chance, next state, reward and next value."""
         outcomes = self.mdp.outcomes(self.state, self.action)
         decimals = 2 if width < 40 else 3
-        lines = [
-            spread(
-                Text.assemble(
-                    f"{outcome.probability:>5.0%} "
-                    if outcome.probability >= 0.01
-                    else f"{outcome.probability:.0e} ",
-                    ("→ ", "dim"),
-                    self._destination(outcome),
-                ),
-                Text(self._term(outcome, decimals)),
-                width,
-            )
-            for outcome in outcomes[:50]
-        ]
+        lines = []
+        for outcome in outcomes[:50]:
+            p, where = outcome.probability, self._destination(outcome)
+            left = Text.assemble(f"{p:>5.0%} " if p >= 0.01 else f"{p:.0e} ", ("→ ", "dim"), where)
+            lines.append(spread(left, Text(self._term(outcome, decimals)), width))
         if self.v_next is None or self.q is None or spare < len(lines):
             return lines
-        total = sum(
-            o.probability
-            * (o.reward + (0 if o.ends else self.mdp.gamma * float(self.v_next[o.next_state])))
-            for o in outcomes
-        )
+        total = action_value(self.mdp.table, self.v_next, self.state, self.action)
         formula = Text.assemble(("Σ p [r + γ·v(s′)] = ", "dim"), (number(total, decimals), "bold"))
         return [*lines, spread(Text(" "), formula, width)]

@@ -26,6 +26,10 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(left, " " * gap, right) if gap > 0 else left
 
 
+def figure(label: str, value: str, style: str = "bold") -> Text:
+    return Text.assemble((f"{label} ", "dim"), (value, style))
+
+
 def around(index: int, count: int, room: int) -> range:
     """The part of a list to show so that `index` is near the middle."""
     first = max(0, min(index - room // 2, count - room))

@@ -41,8 +41,8 @@ class Picker(Dialog[Entry | str]):
             label = choice if isinstance(choice, str) else choice.name
             if isinstance(choice, Entry) and group != "Yours":
                 score = progress.score(choice.name)
-                earned = stars(score.stars) * (score.stars > 0 or group == "Campaign")
-                label = f"{label:<18}{earned}{'◆' * score.unaided}"
+                earned = stars(score.stars) if score.stars or group == "Campaign" else ""
+                label = f"{label:<18}{earned}{'◆' if score.unaided else ''}"
             options.append(Option(Content(f" {label}")))
             self._choices.append(choice)
         self._list = OptionList(*options, compact=True)
@@ -51,10 +51,8 @@ class Picker(Dialog[Entry | str]):
         self._board, self._about = Board("preview", prefers_overview=True), Panel("about", "")
 
     def compose(self) -> ComposeResult:
-        with (
-            self.frame("Levels", "type to find · Enter open · Esc cancel", "tall wide"),
-            Horizontal(),
-        ):
+        hint = "type to find · Enter open · Esc cancel"
+        with self.frame("Levels", hint, "tall wide"), Horizontal():
             yield self._list
             with Vertical():
                 yield self._board
@@ -67,13 +65,10 @@ class Picker(Dialog[Entry | str]):
             return
         names = [c.name if isinstance(c, Entry) else c or "" for c in self._choices]
         for typed in (self._typed + event.character.lower(), event.character.lower()):
-            found = [
-                (not n.lower().startswith(typed), len(n), i)
-                for i, n in enumerate(names)
-                if typed in n.lower()
-            ]
+            found = [(i, name.lower()) for i, name in enumerate(names) if typed in name.lower()]
             if found:
-                self._typed, self._list.highlighted = typed, min(found)[2]
+                best = min(found, key=lambda one: (not one[1].startswith(typed), len(one[1])))
+                self._typed, self._list.highlighted = typed, best[0]
                 return
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:

@@ -3,12 +3,11 @@
 import random
 from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar
 
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import MOST_STARS, Account, account
 from pancakes_tui.game.scene import VIEWS, picture_of
@@ -26,7 +25,7 @@ SPARKLES = 8
 
 class Play(BoardMode):
     NAME = "Play"
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+    BINDINGS = keys.bindings(*keys.BY_MODE[NAME])
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -53,17 +52,16 @@ class Play(BoardMode):
         return ("plain", "states") if self.is_hidden else VIEWS
 
     @property
+    def _in_focus(self) -> Episode | Step:
+        return self.episode if self.reviewed is None else self.episode.moves[self.reviewed]
+
+    @property
     def focus_state(self) -> int:
-        return (
-            self.episode.state if self.reviewed is None else self.episode.moves[self.reviewed].state
-        )
+        return self._in_focus.state
 
     @property
     def focus_time(self) -> int:
-        time = (
-            self.episode.time if self.reviewed is None else self.episode.moves[self.reviewed].time
-        )
-        return min(time, self.horizon - 1)
+        return min(self._in_focus.time, self.horizon - 1)
 
     def on_mount(self) -> None:
         self._settle()
@@ -81,13 +79,10 @@ class Play(BoardMode):
         if episode.is_over and session.solution:
             self.account = account(session.solution, episode)
             if session.scored_as and not episode.was_placed:
-                session.progress.record(session.scored_as, self.account.stars, self._is_unaided)
+                session.progress.record(
+                    session.scored_as, self.account.stars, self.account.is_unaided
+                )
                 self.game.warn_if_not_kept()
-
-    @property
-    def _is_unaided(self) -> bool:
-        is_perfect = self.account is not None and self.account.stars == MOST_STARS
-        return is_perfect and not (self.episode.was_helped or self.episode.was_placed)
 
     def hints(self) -> str:
         if self.reviewed is not None:
@@ -96,7 +91,7 @@ class Play(BoardMode):
             return "e review|r again|n next level|u undo|o levels"
         mdp, is_grid = self.episode.mdp, self.geometry.has_directions
         offered = action_names(mdp.actions, mdp.offered[self.episode.state])
-        moves = "←↑→↓ move" + "|Space stay" * ("stay" in offered)
+        moves = "←↑→↓ move|Space stay" if "stay" in offered else "←↑→↓ move"
         if len(offered) == 1:
             moves = f"Space {offered[0][:12]}"
         elif not is_grid:
@@ -120,23 +115,15 @@ class Play(BoardMode):
         action = self.inspect_values(episode.mdp, optimum)
         picture = picture_of(optimum) if optimum else None
         self.draw_board(picture, action, robot=robot, badges=badges, advice=advice)
-        panels = PlayPanels(
-            session=self.session,
-            episode=episode,
-            account=self.account,
-            reviewed=self.reviewed,
-            is_hidden=self.is_hidden,
-            is_hinting=self.is_hinting,
-            is_unaided=self._is_unaided,
-            is_ascii=self.game.is_ascii,
-        )
-        self.facts.show(panels.facts, "Episode" + " · challenge" * self.session.is_challenge)
+        panels = PlayPanels(self.session, self.account, self.reviewed, self.is_hidden)
+        title = "Episode · challenge" if self.session.is_challenge else "Episode"
+        self.facts.show(panels.facts, title)
         if move is None:
             self.path.show(partial(words.trajectory, geometry, episode), "S₀ A₀ R₁ S₁ …")
         else:
             self.path.show(panels.review, "Review")
         self.set_class(move is not None, "reviewing")
-        self.story.show_text(*panels.story(move))
+        self.story.show_text(*panels.story(self.is_hinting, self.game.is_ascii))
 
     def _sparkling(self) -> list[int]:
         if not self._sparkles:
@@ -255,8 +242,8 @@ class Play(BoardMode):
             self._review_at(self.reviewed + 1)
         elif self.episode.moves and not self.episode.is_over:
             self.complain("finish or restart this episode first, or open a level with o")
-        elif name := self.game.next_level():
-            self.game.open_level(name)
+        elif path := self.game.next_level():
+            self.game.open_level(path)
         else:
             self.game.action_pick_level()
 

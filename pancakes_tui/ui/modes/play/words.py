@@ -7,23 +7,14 @@ from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import MOST_STARS, Account, Verdict
 from pancakes_tui.notation import action_names, counted, number, signed, term
+from pancakes_tui.ui.widgets.panel import figure
 from pancakes_tui.world.geometry import Geometry
 
-SLIPS = {
-    "left": "slipped left",
-    "right": "slipped right",
-    "back": "slipped back",
-    "stay": "got stuck",
-    "overshoot": "overshot",
-}
+SLIPS = {"stay": "got stuck", "overshoot": "overshot"}
 
 
 def stars(count: int) -> str:
     return "★" * count + "☆" * (MOST_STARS - count)
-
-
-def figure(label: str, value: str, style: str = "bold") -> Text:
-    return Text.assemble((f"{label} ", "dim"), (value, style))
 
 
 def tone(value: float) -> str:
@@ -37,7 +28,7 @@ def verdict_words(mdp: MDP, move: Step, verdict: Verdict) -> Text:
 
 
 def luck_words(slip: str | None, verdict: Verdict | None) -> Text:
-    parts = [Text(f"💫 {SLIPS[slip]}", "accent")] if slip else []
+    parts = [Text("💫 " + SLIPS.get(slip, f"slipped {slip}"), "accent")] if slip else []
     if verdict and verdict.luck:
         parts.append(figure("luck", signed(verdict.luck), tone(verdict.luck)))
     return Text(", ").join(parts)
@@ -45,7 +36,7 @@ def luck_words(slip: str | None, verdict: Verdict | None) -> Text:
 
 def best_words(mdp: MDP, verdict_best: list[bool]) -> str:
     names = action_names(mdp.actions, verdict_best)
-    return " or ".join(names[:4]) + " …" * (len(names) > 4)
+    return " or ".join(names[:4]) + (" …" if len(names) > 4 else "")
 
 
 def trajectory(geometry: Geometry, episode: Episode, width: int, height: int) -> list[Text]:
@@ -67,28 +58,22 @@ def trajectory(geometry: Geometry, episode: Episode, width: int, height: int) ->
     return lines[-height:]
 
 
-def account_words(account: Account, is_unaided: bool, gamma: float) -> list[Text]:
+def account_words(account: Account, gamma: float) -> list[Text]:
     cheers = ("Ouch.", "There is a better way.", "Nearly!", "Perfect play!")
     verdict = counted(account.wrong_moves, "mistake") if account.wrong_moves else "no mistakes"
     if not account.wrong_moves and account.luck < 0:
         verdict += ", only bad luck"
-    headline = Text.assemble(
-        (f" {stars(account.stars)} {cheers[account.stars]} ", "current"),
-        f" Episode over: {verdict}.",
-        (" ◆ And without the solver!" * is_unaided, "good"),
-    )
+    cheer = (f" {stars(account.stars)} {cheers[account.stars]} ", "current")
+    headline = Text.assemble(cheer, f" Episode over: {verdict}.")
+    if account.is_unaided:
+        headline.append(" ◆ And without the solver!", "good")
+    total = figure("return", number(account.total))
     if not all(abs(value) < float("inf") for value in account[:4]):
-        return [
-            headline,
-            Text.assemble(
-                figure("return", number(account.total)),
-                "; on the way, an ending stopped being certain",
-            ),
-        ]
+        return [headline, total.append("; on the way, an ending stopped being certain")]
     parts = (
-        figure("return", number(account.total)),
+        total,
         figure("= par", number(account.par)),
         figure("− mistakes", number(account.mistakes), tone(-account.mistakes)),
         figure("+ luck", term(account.luck), tone(account.luck)),
     )
-    return [headline, Text(" ").join(parts).append(", all discounted" * (gamma < 1), "dim")]
+    return [headline, Text(" ").join(parts).append(", all discounted" if gamma < 1 else "", "dim")]

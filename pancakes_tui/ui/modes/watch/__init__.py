@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
@@ -31,7 +29,7 @@ FOLLOWABLE = 15  # steps a second; any faster, and the cursor rests on the start
 
 class Watch(BoardMode):
     NAME = "Watch"
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.BY_MODE[NAME])
+    BINDINGS = keys.bindings(*keys.BY_MODE[NAME])
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, prefers_overview=True)
@@ -107,7 +105,7 @@ class Watch(BoardMode):
         else:
             watch_panels.draw_code(self.code, title, frame, self._pace())
         if frame is None:
-            self.draw_board(None)
+            self.draw_board(None, None)
             for panel in (self.inspector, *self.charts):
                 panel.show_text()
         else:
@@ -124,9 +122,8 @@ class Watch(BoardMode):
         level, walk = self.session.level, self.projector.walk
         inspection, name, summary = watch_panels.inspection(level, frame, self.cursor)
         is_on_step = self.cursor == frame.focus and frame.action is not None
-        action = self.action_in(
-            frame.mdp, self.cursor, frame.action if is_on_step else inspection.best
-        )
+        preferred = frame.action if is_on_step else inspection.best
+        action = self.action_in(frame.mdp, self.cursor, preferred)
         self.inspect(replace(inspection, action=action), name, summary)
         picture = frame.other_views.get(self.view) or frame.picture
         robot = walk.episode.state if walk else frame.robot

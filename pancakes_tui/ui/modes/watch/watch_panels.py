@@ -43,15 +43,13 @@ def inspection(level: Level, frame: Frame, state: int) -> tuple[Inspection, str,
         weights = None if frame.policy is None else frame.policy[state]
         best = tied_best(q[None], mdp.offered[None, state], mdp.r_rounding[state])[0]
         found = Inspection(level.geometry, mdp, state, 0, q, best, v_next=seen, weights=weights)
-        return found, "backup", f"V = {value}" * bool(mdp.exists[state])
+        return found, "backup", f"V = {value}" if mdp.exists[state] else ""
     summary = f"{picture.v_name} = {value}" if picture.acts[state] else ""
     if picture.q is None or not picture.acts[state]:
         summary += f", exact {number(truth.v[state], 3)}" if truth and summary else ""
         return Inspection(level.geometry, mdp, state, 0), "rules", summary
-    best, exact = (
-        None if picture.best is None else picture.best[state],
-        truth.q[state] if truth else None,
-    )
+    best = None if picture.best is None else picture.best[state]
+    exact = truth.q[state] if truth else None
     return Inspection(level.geometry, mdp, state, 0, picture.q[state], best, exact), "Q", summary
 
 
@@ -61,12 +59,12 @@ def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
     second.display = len(charts) > 1 and first.app.size.height >= 36
     if second.display:
         for panel, (title, chart) in zip(panels, charts.items(), strict=True):
-            panel.show(partial(draw, chart), title, "╌ exact" * (chart.level is not None))
+            panel.show(partial(draw, chart), title, "" if chart.level is None else "╌ exact")
         return
     title, *others = charts
     series = [series for chart in charts.values() for series in chart.series]
     key = Text(", ".join(f"{charts[name].series[0].mark} {name}" for name in others), "second")
-    key.append("  ╌ exact" * (charts[title].level is not None), "dim")
+    key.append("" if charts[title].level is None else "  ╌ exact", "dim")
     first.show(partial(draw, charts[title]._replace(series=series)), title, key)
 
 
@@ -85,25 +83,18 @@ def draw_code(panel: Panel, title: str, frame: Frame, pace: Text) -> None:
     column, arrow = max(len(line.code) for line in frame.code) + 1, "=" if panel.is_ascii else "←"
     shown = frame.code
     if not any(line.numbers for line in shown):
-        shown = [
-            line._replace(numbers=tip)
-            for line, tip in zip(shown, chain(TIPS, repeat("")), strict=False)
-        ]
+        tips = zip(shown, chain(TIPS, repeat("")), strict=False)
+        shown = [line._replace(numbers=tip) for line, tip in tips]
 
-    def lines(width: int, height: int) -> list[Text]:
-        return [
-            Text.assemble(
-                (
-                    f"{'▶' if is_current else ' '} {code.replace('←', arrow):<{column}}",
-                    "current" if is_current else "",
-                ),
-                (f" {numbers}", "bold" if is_current else "dim"),
-            )
-            for code, numbers, is_current in shown
-        ]
+    def written(code: str, numbers: str, is_current: bool) -> Text:
+        left = f"{'▶' if is_current else ' '} {code.replace('←', arrow):<{column}}"
+        right = (f" {numbers}", "bold" if is_current else "dim")
+        return Text.assemble((left, "current" if is_current else ""), right)
 
-    subtitle = Text.assemble((f"{frame.detail} · " * bool(frame.detail), "ink"), pace)
-    panel.show(lines, f"{title} · {frame.status}", subtitle)
+    subtitle = Text.assemble((f"{frame.detail} · " if frame.detail else "", "ink"), pace)
+    panel.show(
+        lambda *size: [written(*line) for line in shown], f"{title} · {frame.status}", subtitle
+    )
 
 
 def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> Form[Method]:
