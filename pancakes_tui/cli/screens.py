@@ -35,11 +35,11 @@ def open_session(level: str | None, overrides: dict[str, Any], seed: int | None)
 def open_app(session: Session, mode: str, plain: bool) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the game needs a terminal; for scripts, see pancakes-tui --help")
-    from pancakes_tui.ui.background import is_anything_running
+    from pancakes_tui.ui.background import unfinished
     from pancakes_tui.ui.launching import launch
 
     status = launch(session, mode, plain)
-    if is_anything_running():
+    if unfinished:
         # A compiler or a factorisation cannot be interrupted, and nobody needs its result.
         sys.stdout.flush()
         os._exit(status)

@@ -38,7 +38,7 @@ class Progress:
         self.path = path or data_folder() / "progress.json"
         self.saved, self.is_kept = Saved(FORMAT), True
         self._unwritten: list[Callable[[Saved], None]] = []
-        self.damage = ""
+        self.damage, self._has_warned = "", False
         try:
             self.saved = self._read()
         except DAMAGE as error:
@@ -48,6 +48,13 @@ class Progress:
 
     def score(self, level: str) -> Score:
         return self.saved.scores.get(level, Score())
+
+    def warning(self) -> str:
+        """Once, when stars cannot be kept."""
+        if self.is_kept or self._has_warned:
+            return ""
+        self._has_warned = True
+        return f"Stars are not being saved: {self.path} is read-only, or too new."
 
     def record(self, level: str, stars: int, unaided: bool) -> None:
         def keep_best(saved: Saved) -> None:

@@ -1,5 +1,6 @@
 """The app: it holds the session, switches modes, opens levels and keeps the solver going."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from importlib import import_module
@@ -46,12 +47,13 @@ class PancakesApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "normal"), (116, "roomy")]
     VERTICAL_BREAKPOINTS = [(0, "low"), (20, "middling"), (34, "high")]
 
+    sleep = staticmethod(asyncio.sleep)  # every wait of ours goes through this clock
+
     def __init__(self, session: Session, mode: str = "Play", is_ascii: bool = False) -> None:
         super().__init__()
         self.session, self.is_ascii = session, is_ascii
         self.solving = ""  # how a long solve is going, in words
         self._ascii_filters = [AsciiFilter()] if is_ascii else []
-        self._has_warned = False
         self.projector: Projector | None = None  # Watch's run, which outlasts its screen
         # Two, so that one job which cannot be interrupted does not hold up the next level.
         self._lane = Semaphore(2)
@@ -76,7 +78,7 @@ class PancakesApp(App[None]):
         self.push_screen(self.mode)
         # The first frame goes out before the solver imports SciPy.
         self.mode.call_after_refresh(self.solve)
-        self.set_interval(1, self.reload_if_touched)
+        self._follow_file()
         if damage := self.session.progress.damage:
             self.mode.complain(damage)
         if any(drafts_folder().glob("*.json")):
@@ -120,8 +122,6 @@ class PancakesApp(App[None]):
     def project(self, projector: "Projector | None") -> None:
         self.workers.cancel_group(self, "watch")
         self.projector = projector
-        if projector:
-            self.run_worker(projector.run(), group="watch")
 
     def _show_solving(self, words: str) -> None:
         self.solving = words
@@ -223,18 +223,14 @@ class PancakesApp(App[None]):
 
         self.push_screen(Picker(self.session.progress, self.session.document.path), chosen)
 
-    def reload_if_touched(self) -> None:
+    @work
+    async def _follow_file(self) -> None:
         """A table is edited in another program, so the game follows its file."""
-        document = self.session.document
-        if not (editable(document.level) or self._is_in_dialog) and document.was_touched():
-            assert document.path
-            self._open(partial(Document.open, document.path), **self.session.overrides)
-
-    def warn_if_not_kept(self) -> None:
-        if not self.session.progress.is_kept and not self._has_warned:
-            self._has_warned = True
-            path = self.session.progress.path
-            self.mode.complain(f"Stars are not being saved: {path} is read-only, or too new.")
+        while True:
+            await self.sleep(1)
+            document = self.session.document
+            if not (editable(document.level) or self._is_in_dialog) and document.was_touched():
+                self._open(partial(Document.open, str(document.path)), **self.session.overrides)
 
     def action_switch_theme(self) -> None:
         self.theme = next(name for name in COLOURS if name != self.theme)

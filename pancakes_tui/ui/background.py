@@ -6,13 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pancakes_tui.engine.runtime.reporting import listening
 
 T = TypeVar("T")
-THREAD_NAME = "pancakes-work"
 QUIET_SECONDS = 0.15
+# Jobs whose thread has not finished, even if nobody wants their result any more.
+unfinished: set[Future[Any]] = set()
 
 
 def in_background(
@@ -26,6 +27,8 @@ def in_background(
     """
     loop, result, due = asyncio.get_running_loop(), Future[T](), monotonic() + QUIET_SECONDS
     future = asyncio.wrap_future(result)
+    unfinished.add(result)
+    result.add_done_callback(unfinished.discard)
 
     def tell(text: str) -> None:
         if not future.done():
@@ -37,9 +40,8 @@ def in_background(
             raise InterruptedError
         if monotonic() > due or stage == "compiling":
             due = monotonic() + QUIET_SECONDS
-            loop.call_soon_threadsafe(
-                tell, stage + ("…" if fraction is None else f" {fraction:.0%}")
-            )
+            words = f"{stage}…" if fraction is None else f"{stage} {fraction:.0%}"
+            loop.call_soon_threadsafe(tell, words)
 
     def run() -> None:
         if not result.set_running_or_notify_cancel():
@@ -54,9 +56,5 @@ def in_background(
             else:
                 result.set_result(outcome)
 
-    threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
+    threading.Thread(target=run, daemon=True).start()
     return future
-
-
-def is_anything_running() -> bool:
-    return any(thread.name == THREAD_NAME for thread in threading.enumerate())

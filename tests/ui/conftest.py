@@ -1,22 +1,39 @@
+import asyncio
+from concurrent.futures import wait
 from contextlib import asynccontextmanager
-from time import monotonic
 
 import pytest
-from textual import events
+from textual import events, messages
 from textual.keys import _character_to_key
 
 from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.ui.app import PancakesApp
-from pancakes_tui.ui.background import is_anything_running
+from pancakes_tui.ui.background import unfinished
 from pancakes_tui.world.level import Level
+
+ROUTINE = (events.Callback, events.Idle, events.Timer, messages.InvokeLater)
+
+
+class Clock:
+    """Time stands still until a test lets it pass."""
+
+    def __init__(self):
+        self._tick = asyncio.Event()
+
+    async def __call__(self, seconds):
+        await self._tick.wait()
+
+    def tick(self):
+        self._tick.set()
+        self._tick.clear()
 
 
 class Player:
     """Drives the app by keys and mouse, and reads the screen."""
 
-    def __init__(self, app, pilot):
-        self.app, self.pilot, self.session = app, pilot, app.session
+    def __init__(self, app, pilot, heard):
+        self.app, self.pilot, self.session, self._heard = app, pilot, app.session, heard
 
     def __repr__(self):
         return f"\n{self.text}"
@@ -46,28 +63,36 @@ class Player:
         for character in text:
             await self.tap(character)
 
+    async def _next_frame(self):
+        await self.pilot.pause(0)
+        self.app.call_after_refresh((drawn := asyncio.Event()).set)
+        await drawn.wait()
+
+    async def _stirs(self):
+        """Waits for the jobs in hand and the next frame. True if anything has happened."""
+        self._heard.clear()
+        jobs = list(unfinished)
+        await asyncio.to_thread(wait, jobs)
+        await self._next_frame()
+        return jobs or unfinished or any(not isinstance(one, ROUTINE) for one in self._heard)
+
     async def until(self, condition):
-        deadline = monotonic() + 60
-        while not condition():
-            assert monotonic() < deadline, f"gave up waiting, on this screen:{self}"
-            await self.pilot.pause(0.003)
+        """Lets time pass, a frame at a time."""
+        async with asyncio.timeout(120):
+            while not condition():
+                self.app.sleep.tick()
+                await self._next_frame()
 
     async def settle(self):
-        """Waits until the work is done and the screen has stopped changing."""
-        seen = []
-        while len(seen) < 3 or len(set(seen[-3:])) > 1:
-            await self.until(self._is_calm)
-            await self.pilot.pause(0.004)
-            seen.append("" if self.is_playing else self.text)
+        """Waits until the app is idle, which it never is while a learner goes flat out."""
+        async with asyncio.timeout(120):
+            while await self._stirs() and not self._is_flat_out:
+                pass
 
     @property
-    def is_playing(self):
-        return self.mode.NAME == "Watch" and self.mode.projector.is_playing
-
-    def _is_calm(self):
-        is_waiting = self.mode.NAME != "Watch" or self.mode.projector.is_waiting
-        is_solved = self.session.solution or self.session.trouble
-        return is_solved and (self.is_playing or (is_waiting and not is_anything_running()))
+    def _is_flat_out(self):
+        projector = self.app.projector
+        return projector and projector.is_playing and projector.speed == 0
 
     def offset_of(self, state):
         board = self.mode.board
@@ -107,8 +132,9 @@ def game():
         session.method = Method(*agent) if agent else Method()
         app = PancakesApp(session, mode, is_ascii)
         app.animation_level = "none"
-        async with app.run_test(size=size, notifications=True) as pilot:
-            player = Player(app, pilot)
+        app.sleep, heard = Clock(), []
+        async with app.run_test(size=size, notifications=True, message_hook=heard.append) as pilot:
+            player = Player(app, pilot, heard)
             await player.settle()
             yield player
 

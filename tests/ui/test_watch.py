@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import wait
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.testing import assert_array_equal
 from pancakes_tui import train
 from pancakes_tui.engine.planning.planners import PLANNERS
 from pancakes_tui.game.watch.methods import menu
-from pancakes_tui.ui.background import is_anything_running
+from pancakes_tui.ui.background import unfinished
 from pancakes_tui.ui.board import Board
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_agent.py"
@@ -131,9 +132,7 @@ async def test_leaving_a_run_that_cannot_end_stops_it(game, write, leaving):
             await player.until(lambda: player.mode is not old)
             await player.settle()
             assert not player.sees("episode 1")
-    async with asyncio.timeout(30):
-        while is_anything_running():
-            await asyncio.sleep(0.01)
+    assert not (await asyncio.to_thread(wait, list(unfinished), 30)).not_done
 
 
 async def test_compare(game, size, snapshot):
@@ -157,7 +156,7 @@ async def test_compare_takes_your_agent_and_can_be_cancelled(game):
         await player.tap("3")
         await player.until(lambda: player.sees("A: training"))
         await player.press("space")
-        assert player.sees("not run") and not is_anything_running()
+        assert player.sees("not run") and not unfinished
 
 
 async def test_a_run_outlasts_escape_and_a_look_at_another_mode(game):

@@ -123,9 +123,7 @@ class Edit(BoardMode):
             self.follow()
         if self.brush not in self._brush_names:
             self.brush = "#"
-        self.set_timer(
-            GRACE_SECONDS, lambda: self.solution_changed() if self._lingering is shown else None
-        )
+        self.later(GRACE_SECONDS, self.solution_changed)
         self.game.solve()
         self.draw()
 

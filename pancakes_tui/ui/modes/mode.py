@@ -1,10 +1,12 @@
 """What every mode has: the bar on top, the footer, and γ."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar, cast
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, cast
 
 from rich.style import Style
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
@@ -15,9 +17,6 @@ from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.widgets.panel import Panel, spread
 
-if TYPE_CHECKING:
-    from pancakes_tui.ui.app import PancakesApp
-
 GAMMAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1)
 
 
@@ -25,6 +24,23 @@ def stepped(value: float, ladder: Iterable[float], direction: int) -> float:
     """The next rung up or down."""
     rungs = [rung for rung in ladder if (rung - value) * direction > 0]
     return float(min(rungs, key=lambda rung: abs(rung - value), default=value))
+
+
+class Host(Protocol):
+    """What a mode may ask of the app."""
+
+    is_ascii: bool
+    solving: str
+    projector: Any
+    saver: Any
+
+    async def sleep(self, seconds: float) -> None: ...
+    def solve(self) -> None: ...
+    def stop_or_resume_solving(self) -> None: ...
+    def project(self, projector: Any) -> None: ...
+    def keep_draft(self) -> None: ...
+    def next_level(self) -> Path | None: ...
+    def open_level(self, path: Path) -> None: ...
 
 
 class Mode(Screen[None]):
@@ -42,8 +58,14 @@ class Mode(Screen[None]):
         self._bar, self._footer = Panel("bar", ""), Panel("footer", "")
 
     @property
-    def game(self) -> "PancakesApp":
-        return cast("PancakesApp", self.app)
+    def game(self) -> Host:
+        return cast(Host, self.app)
+
+    @work(exclusive=True, group="later")
+    async def later(self, seconds: float, act: Callable[[], object]) -> None:
+        """It replaces whatever was due before."""
+        await self.game.sleep(seconds)
+        act()
 
     def compose(self) -> ComposeResult:
         yield self._bar

@@ -81,7 +81,7 @@ class Policy(BoardMode):
     async def _evaluate(self, change: Callable[[], Painting] | None = None) -> None:
         self.game.keep_draft()
         self.show_busy("")
-        slow = self.set_timer(0.25, self._forget)
+        slow = self.later(0.25, self._forget)
         try:
             if change:
                 self.history.do(await in_background(change, self.show_busy))
@@ -90,7 +90,7 @@ class Policy(BoardMode):
         except PancakesError as error:
             self.worth, self.trouble = None, str(error)
         finally:
-            slow.stop()
+            slow.cancel()
         self.busy = ""
         self.draw()
 

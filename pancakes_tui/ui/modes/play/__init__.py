@@ -82,7 +82,8 @@ class Play(BoardMode):
                 session.progress.record(
                     session.scored_as, self.account.stars, self.account.is_unaided
                 )
-                self.game.warn_if_not_kept()
+                if warning := session.progress.warning():
+                    self.complain(warning)
 
     def hints(self) -> str:
         if self.reviewed is not None:
@@ -137,7 +138,7 @@ class Play(BoardMode):
     def _sparkle(self, left: int) -> None:
         self._sparkles = left if self.account else 0
         if self._sparkles:
-            self.set_timer(0.14, lambda: self._sparkle(left - 1))
+            self.later(0.14, lambda: self._sparkle(left - 1))
         self.draw()
 
     def _changed(self) -> None:
@@ -245,7 +246,7 @@ class Play(BoardMode):
         elif path := self.game.next_level():
             self.game.open_level(path)
         else:
-            self.game.action_pick_level()
+            self.call_next(self.run_action, "app.pick_level")
 
     def action_escape(self) -> None:
         self.reviewed = None

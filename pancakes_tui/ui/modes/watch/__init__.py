@@ -34,7 +34,7 @@ class Watch(BoardMode):
     def __init__(self, session: Session) -> None:
         super().__init__(session, prefers_overview=True)
         self.code, self.charts = Panel("code"), (Panel("chart"), Panel("second-chart"))
-        self.projector = Projector(session, self)  # until it is mounted
+        self.projector = Projector(self)  # until it is mounted
         self._charted: object = None
 
     def body(self) -> Iterable[Widget]:
@@ -51,7 +51,7 @@ class Watch(BoardMode):
 
     def leave(self) -> None:
         super().leave()
-        self.projector.park()
+        self.projector.is_playing = False  # the run is kept for when the user comes back
 
     def level_changed(self) -> None:
         if self.frame and any(line.numbers for line in self.frame.code):
@@ -135,9 +135,9 @@ class Watch(BoardMode):
     def action_restart(self) -> None:
         self.follow()
         last = self.game.projector or self.projector
-        last.park()
-        self.projector = Projector(self.session, self, last.unit, last.speed)
+        self.projector = Projector(self, last.unit, last.speed)
         self.game.project(self.projector)
+        self.projector.queue()
         self.draw()
 
     def action_run(self) -> None:

@@ -1,22 +1,22 @@
 """Runs a `Show` in the background and keeps its latest `Frame`.
 
-Keys queue up jobs, and one task runs them in turn. Nothing else touches the show, so it needs no
+Keys queue up jobs, and one worker runs them in turn. Nothing else touches the show, so it needs no
 lock. Starting again means a new projector, so an abandoned job has nothing to spoil.
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from time import monotonic
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from pancakes_tui.engine.errors import InputError, PancakesError, printable
-from pancakes_tui.game.session import Session
 from pancakes_tui.game.watch.demonstration import Frame, Show
 from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
 from pancakes_tui.ui.background import in_background
+from pancakes_tui.ui.modes.board_mode import BoardMode
 
 T = TypeVar("T")
 Job = Callable[[Show], object]
@@ -28,51 +28,30 @@ FRAME_SECONDS = 1 / 15
 HURRIED_FRAME_SECONDS = 1 / 4  # drawing is what a key has to wait behind
 
 
-class Viewer(Protocol):
-    pinned_time: int | None
-
-    @property
-    def view(self) -> str: ...
-    def draw(self) -> None: ...
-    def show_busy(self, words: str) -> None: ...
-    def complain(self, error: object) -> None: ...
-
-
-class Nobody:
-    """The viewer while the user is in another mode."""
-
-    pinned_time: int | None = None
-    view = "values"
-
-    def draw(self) -> None: ...
-    def show_busy(self, words: str) -> None: ...
-    def complain(self, error: object) -> None: ...
-
-
 def _nothing(show: Show) -> None:
     """The job of making a fresh frame."""
 
 
 class Projector:
-    def __init__(self, session: Session, viewer: Viewer, unit: str = "", speed: int = 0) -> None:
-        self._session, self.viewer = session, viewer
-        self.level, self.method = session.level, session.method
-        self.unit, self.speed, self.is_playing = unit, speed, False
+    def __init__(self, viewer: BoardMode, unit: str = "", speed: int = 0) -> None:
+        self.viewer, self._session = viewer, viewer.session
+        self.level, self.method = self._session.level, self._session.method
+        self.unit, self.speed, self.is_playing, self.trouble = unit, speed, False, ""
         self.algorithm: Algorithm | None = None
         self.show: Show | None = None
         self.frame: Frame | None = None
         self.walk: Walk | None = None
-        self.trouble = ""
-        self.is_waiting = False  # for a key or for the clock, with nothing left to do
-        self._jobs: asyncio.Queue[Job] = asyncio.Queue()
+        self._jobs: deque[Job] = deque()
+        self._is_running = False
+        self._pause: asyncio.Task[None] | None = None
 
     def queue(self, job: Job = _nothing) -> None:
-        self.is_waiting = bool(self.trouble)
-        self._jobs.put_nowait(job)
-
-    def park(self) -> None:
-        """Pauses, and keeps the run for when the user comes back."""
-        self.viewer, self.is_playing = Nobody(), False
+        self._jobs.append(job)
+        if self._pause:
+            self._pause.cancel()
+        if not (self._is_running or self.trouble):
+            self._is_running = True
+            self.viewer.app.run_worker(self._run(), group="watch")
 
     def forward(self) -> None:
         self.queue(lambda show: show.forward(self.unit, 1.0))
@@ -89,22 +68,26 @@ class Projector:
             walk.step()
         self.is_playing &= not walk.is_over
 
-    async def run(self) -> None:
-        session, method = self._session, self.method
+    async def _run(self) -> None:
+        """Until there is nothing left to do."""
         try:
-            self.algorithm = await self._work(partial(Algorithm, method.name))
-            show = await self._work(partial(self.algorithm.show, self.level, method, session.seed))
-            if self.unit not in show.units:
-                self.unit, self.speed = show.units[1], show.usual_speed
-            self.show = show
-            job: Job = _nothing
-            while True:
+            show = self.show = self.show or await self._start()
+            while self._jobs:
                 began = monotonic()
-                await self._do(show, job)
-                job = await self._next_job(began)
+                await self._do(show, self._jobs.popleft())
+                await self._plan(began)
         except PancakesError as error:
-            self.trouble, self.is_playing, self.is_waiting = printable(str(error)), False, True
+            self.trouble, self.is_playing = printable(str(error)), False
             self.viewer.draw()
+        self._is_running = False
+
+    async def _start(self) -> Show:
+        method, seed = self.method, self._session.seed
+        self.algorithm = await self._work(partial(Algorithm, method.name))
+        show = await self._work(partial(self.algorithm.show, self.level, method, seed))
+        if self.unit not in show.units:
+            self.unit, self.speed = show.units[1], show.usual_speed
+        return show
 
     async def _work(self, work: Callable[[], T]) -> T:
         future = in_background(work, lambda words: self.viewer.show_busy(words))
@@ -126,33 +109,28 @@ class Projector:
             self.frame = await self._work(framed)
         except InputError as error:
             self.viewer.complain(error)
-        if (
-            self.frame
-            and self.frame.done
-            and self.is_playing
-            and not self.walk
-            and self._jobs.empty()
-        ):
-            self.viewer.draw()
-            await asyncio.sleep(RESULT_SECONDS)
-            if self.is_playing and self._jobs.empty():
-                self.begin_walk()
 
-    async def _next_job(self, began: float) -> Job:
+    async def _plan(self, began: float) -> None:
+        """Draws the frame and, while playing, queues the next job when it is due."""
+        is_done = self.frame is not None and self.frame.done and not self.walk
         speed = min(self.speed or WALKING_SPEED, WALKING_SPEED) if self.walk else self.speed
-        if self.is_playing and speed == FLAT_OUT and self._jobs.empty():
-            return lambda show: show.hurry(HURRIED_FRAME_SECONDS, lambda: not self._jobs.empty())
+        if self.is_playing and speed == FLAT_OUT and not (self._jobs or is_done):
+            self.queue(lambda show: show.hurry(HURRIED_FRAME_SECONDS, lambda: bool(self._jobs)))
+            return
         self.viewer.draw()
-        self.is_waiting = self._jobs.empty()
-        wait = began + max(1 / (speed or 1), FRAME_SECONDS) - monotonic()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(wait if self.is_playing else None):
-                return await self._jobs.get()
-        self.is_waiting = False
-        if self.walk:
+        if self.is_playing and not self._jobs:
+            due = began + (RESULT_SECONDS if is_done else max(1 / speed, FRAME_SECONDS))
+            self._pause = asyncio.create_task(self.viewer.game.sleep(due - monotonic()))
+            await asyncio.wait([self._pause])
+        if self._jobs or not self.is_playing:
+            return
+        if is_done:
+            self.begin_walk()
+        elif self.walk:
             self.walk_on(self.walk)
-            return _nothing
-        return partial(_several, self.unit, max(1, round(speed * FRAME_SECONDS)))
+            self.queue()
+        else:
+            self.queue(partial(_several, self.unit, max(1, round(speed * FRAME_SECONDS))))
 
 
 def _several(unit: str, count: int, show: Show) -> None:
