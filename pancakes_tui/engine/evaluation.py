@@ -17,8 +17,8 @@ from pancakes_tui.engine.runtime.jit import fitted
 from pancakes_tui.engine.runtime.reporting import report
 
 SAMPLED = {"monte-carlo": "mc-prediction", "td": "td-prediction"}
-METHODS = ("exact", "sweeps", *SAMPLED)
-MOST_SWEEPS = 1_000_000
+EVALUATION_METHODS = ("exact", "sweeps", *SAMPLED)
+MOST_EVALUATION_SWEEPS = 1_000_000
 
 
 def evaluate(
@@ -36,8 +36,8 @@ def evaluate(
     `seed` and `alpha`.
     """
     check_is_mdp(mdp)
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    if method not in EVALUATION_METHODS:
+        raise InputError(unknown("method", method, EVALUATION_METHODS))
     if sampling and method not in SAMPLED:
         raise InputError(f"{next(iter(sampling))} applies only to the methods monte-carlo and td")
     if sweeps is not None and method in SAMPLED:
@@ -66,7 +66,7 @@ def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
     weight = open_states.astype(np.float64)
     unpaid = replace(mdp, reward=np.zeros_like(mdp.reward))
     batch = max(1, min(50, 1_000_000 // len(mdp.probability)))
-    for _ in range(MOST_SWEEPS // batch):
+    for _ in range(MOST_EVALUATION_SWEEPS // batch):
         for model, values in ((mdp, v), (unpaid, weight)):
             spare = values if in_place else values.copy()
             run = fitted(repeat_sweeps, batch * len(mdp.probability))
@@ -75,7 +75,9 @@ def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
         if left * np.abs(v).max() <= 1e-8 * (1 - left) and left < 1:
             return settled + v
         report("sweeping", 1 - left)
-    raise PrecisionError(f"{MOST_SWEEPS:,} sweeps did not converge; use the exact method")
+    raise PrecisionError(
+        f"{MOST_EVALUATION_SWEEPS:,} sweeps did not converge; use the exact method"
+    )
 
 
 def _sampled(mdp: MDP, policy: Floats, learner: str, episodes: int = 10_000, **more: Any) -> Floats:

@@ -56,9 +56,7 @@ parameter: Any = Parameter  # to stand as the default of a field of any type
 @cache
 def parameters_of(kind: Any) -> tuple[Parameter, ...]:
     fields = kind._field_defaults.items()
-    return tuple(
-        replace(p, name=name.removesuffix("_")) for name, p in fields if isinstance(p, Parameter)
-    )
+    return tuple(replace(p, name=key.rstrip("_")) for key, p in fields if isinstance(p, Parameter))
 
 
 def built(kind: Callable[..., T], settings: Settings) -> T:

@@ -4,6 +4,7 @@ Sets of actions are boolean arrays by state and action.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,37 +20,26 @@ from pancakes_tui.engine.runtime.reporting import report
 FAR = np.iinfo(np.int32).max
 
 
-def search_backwards(
-    bounds: Ints, pairs: Ints, allowed: Bools, distance: Ints, queue: Ints, queued: int
-) -> None:
-    """Breadth-first search from the queued states, against the direction of allowed actions."""
-    n_actions, head = allowed.shape[1], 0
+def search_backwards(into: Any, allowed: Bools, left: Ints, distance: Ints, queue: Ints) -> None:
+    """Breadth first, from the states with nothing `left`, which stand first in the queue.
+
+    Each allowed action that can lead to a state found is struck off, and counts against its own
+    state's `left`. That state is found in turn when nothing is left.
+    """
+    bounds, pairs = into
+    head = queued = 0
+    while queued < len(queue) and left[queue[queued]] == 0:
+        queued += 1
     while head < queued:
         reached = queue[head]
         head += 1
         for i in range(bounds[reached], bounds[reached + 1]):
-            state, action = divmod(pairs[i], n_actions)
-            if distance[state] == FAR and allowed[state, action]:
-                distance[state] = distance[reached] + 1
-                queue[queued] = state
-                queued += 1
-
-
-def prune_backwards(
-    bounds: Ints, pairs: Ints, allowed: Bools, left: Ints, queue: Ints, queued: int
-) -> None:
-    """Disallows each action that can lead to a queued state, and queues states left with none."""
-    n_actions, head = allowed.shape[1], 0
-    while head < queued:
-        lost = queue[head]
-        head += 1
-        for i in range(bounds[lost], bounds[lost + 1]):
-            state, action = divmod(pairs[i], n_actions)
-            if allowed[state, action]:
+            state, action = divmod(pairs[i], allowed.shape[1])
+            if left[state] > 0 and allowed[state, action]:
                 allowed[state, action] = False
                 left[state] -= 1
                 if left[state] == 0:
-                    queue[queued] = state
+                    distance[state], queue[queued] = distance[reached] + 1, state
                     queued += 1
 
 
@@ -63,8 +53,12 @@ class Graph:
         by_next_state = self.mdp.continuing.tocsc()
         return by_next_state.indptr.astype(np.int32), by_next_state.indices.astype(np.int32)
 
-    def _queue(self, states: Bools) -> tuple[Ints, int]:
-        return np.argsort(~states, kind="stable"), int(states.sum())
+    def _search(self, allowed: Bools, left: Ints) -> tuple[Bools, Ints]:
+        """The actions that were not struck off, and the distances."""
+        kept, distance = np.array(allowed), np.where(left == 0, 0, FAR)
+        search = fitted(search_backwards, len(self.mdp.probability))
+        search(self._incoming, kept, left, distance, np.argsort(left != 0, kind="stable"))
+        return kept, distance
 
     def _edges(self, allowed: Bools) -> tuple[Ints, Ints]:
         """(pair, next state) of each way in which an allowed action can continue."""
@@ -78,10 +72,7 @@ class Graph:
 
     def distance(self, allowed: Bools, goals: Bools) -> Ints:
         """The fewest steps to a goal, with luck; `FAR` if there is no way."""
-        distance = np.where(goals, 0, FAR)
-        search = fitted(search_backwards, len(self.mdp.probability))
-        search(*self._incoming, np.array(allowed), distance, *self._queue(goals))
-        return distance
+        return self._search(allowed, np.where(goals, 0, 1))[1]
 
     def can_end(self, allowed: Bools) -> Bools:
         """The states where an allowed action has a chance to end the episode at once."""
@@ -90,10 +81,7 @@ class Graph:
 
     def sustainable(self, allowed: Bools) -> Bools:
         """The allowed actions after which one can keep to allowed actions, come what may."""
-        kept, left = np.array(allowed), allowed.sum(axis=1)
-        prune = fitted(prune_backwards, len(self.mdp.probability))
-        prune(*self._incoming, kept, left, *self._queue(left == 0))
-        return kept
+        return self._search(allowed, allowed.sum(axis=1))[0]
 
     def surely_ending(self, allowed: Bools, havens: Bools) -> Bools:
         """The allowed actions after which an ending or a haven can still be made certain."""

@@ -64,6 +64,9 @@ class PolicySpace:
         usable = (policy >= 0) & self.allowed[np.arange(len(policy)), policy]
         return self.made_proper(np.where(usable, policy, self.first_proper), self.first_proper)
 
+    def greedy_and_proper(self, v: Floats, scale: Floats) -> Ints:
+        return self.made_proper(self.improved(self.first_proper, v, scale), self.first_proper)
+
     def evaluate(self, policy: Ints) -> tuple[Floats, Floats]:
         """v, and the scale of its rounding error."""
         return chain_of(self.mdp, policy).solve(policy != NO_ACTION)

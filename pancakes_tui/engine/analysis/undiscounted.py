@@ -80,9 +80,9 @@ def _gaining_policy(graph: Graph) -> Ints:
         policy[found] = loops[found]
         suspect &= graph.distance(mdp.offered, found) == FAR
     in_loop = policy != NO_ACTION
-    return (
-        np.where(in_loop, policy, graph.heading(mdp.offered, in_loop)) if in_loop.any() else policy
-    )
+    if not in_loop.any():
+        return policy
+    return np.where(in_loop, policy, graph.heading(mdp.offered, in_loop))
 
 
 def _gaining_loops(graph: Graph, looping: Bools) -> Ints:

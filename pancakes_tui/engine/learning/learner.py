@@ -144,9 +144,8 @@ class Learner(ABC, Generic[Agent]):
     def parameters(self) -> tuple[Parameter, ...]:
         # An exploring start would take an action that a given policy would not.
         episodic = parameters_of(Episodic)[self.takes_policy :]
-        listed = sorted(
-            (*self.shared, *parameters_of(self.own), *episodic), key=lambda p: p.is_fine
-        )
+        every = (*self.shared, *parameters_of(self.own), *episodic)
+        listed = sorted(every, key=lambda p: p.is_fine)
         return tuple(replace(p, default=self.defaults.get(p.name, p.default)) for p in listed)
 
     def settings(self, given: Settings) -> dict[str, Any]:

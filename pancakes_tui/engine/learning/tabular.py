@@ -39,12 +39,19 @@ class Update(NamedTuple):
 
 CHOOSE = Line("A ← {exploration}(Q, S)", "{s}: {why} → {a}", "choose")
 FOLLOW = Line("A ← drawn from π(·|S)", "{s} → {a}", "choose")
-TARGET_SHOWS = "{r} + {gamma}·{(ahead)} = {target}"
-ERROR = Line("δ ← target − Q(S,A)", "{target} − {(before)} = {delta}")
-UPDATE = Line("Q(S,A) ← Q(S,A) + α δ", "{before} + {alpha}·{(delta)} = {after}", "update")
+UPDATE_SHOWS = "{before} + {alpha}·{(delta)} = {after}"
 INITIAL_Q = Parameter(
     0.0, "initial Q", "Q before any update", -MAX_REWARD, MAX_REWARD, is_fine=True, name="initial_q"
 )
+
+
+def td_lines(ahead: str, estimate: str = "Q(S,A)") -> tuple[Line, Line, Line]:
+    """The pseudocode of an `Update`."""
+    return (
+        Line(f"target ← R + γ {ahead}", "{r} + {gamma}·{(ahead)} = {target}"),
+        Line(f"δ ← target − {estimate}", "{target} − {(before)} = {delta}"),
+        Line(f"{estimate} ← {estimate} + α δ", UPDATE_SHOWS, "update"),
+    )
 
 
 @kernel

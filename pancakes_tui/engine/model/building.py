@@ -22,11 +22,9 @@ def packed(
     next_state: Ints,
     probability: Floats,
     reward: Floats,
-    gamma: float,
     reward_sd: Floats | None = None,
     ends: Bools | None = None,
     start: ArrayLike | None = None,
-    horizon: int | None = None,
     state_names: Sequence[str] | None = None,
 ) -> tuple[dict[str, Any], ArrayLike]:
     """The MDP's fields and its start. Each index of the arrays is one term of p(s′, r | s, a).
@@ -75,7 +73,5 @@ def packed(
         "reward_sd": spread[order].astype(np.float64) if spread.any() else np.zeros(0),
         "ends": over[order],
         "exists": np.ones(n_states, dtype=bool),
-        "gamma": gamma,
-        "horizon": horizon,
         "state_names": None if state_names is None else tuple(map(str, state_names)),
     }, start

@@ -1,6 +1,5 @@
 """The outcomes in the matrices P and R that textbooks use."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError
 
 
-def outcomes_in_matrices(
-    P: Any, R: Any, actions: Sequence[str] | None, layout: str | None
-) -> dict[str, Any]:
+def outcomes_in_matrices(P: Any, R: Any, actions: Any, layout: str | None) -> dict[str, Any]:
     """A single matrix P is a Markov reward process.
 
     An action is not offered where its row of P is all zeros, or its reward is −∞.
@@ -86,9 +83,7 @@ def _matrices(array: Any, name: str) -> list[Any]:
     if len(shape) not in (2, 3) or shape[-1] != shape[-2] or 0 in shape:
         is_sas = len(shape) == 3 and shape[0] == shape[2]
         hint = '; if its axes are state, action, state, pass layout="sas"' if is_sas else ""
-        raise InputError(
-            f"{name} has shape {shape}, but {name}[a][s, s'] must be square matrices{hint}"
-        )
+        raise InputError(f"{name} has shape {shape}, but {name}[a][s, s'] must be square{hint}")
     by_action = array if len(shape) == 3 else [array]
     matrices = [csr_array(matrix, dtype=np.float64, copy=True) for matrix in by_action]
     for matrix in matrices:

@@ -77,10 +77,11 @@ class MDP:
         return f"<MDP: {self.n_states} states, {self.n_actions} actions, γ = {self.gamma:g}>"
 
     @staticmethod
-    def from_outcomes(**terms: Any) -> MDP:
+    def from_outcomes(gamma: float, horizon: int | None = None, **terms: Any) -> MDP:
         """From the terms of p(s′, r | s, a), in any order; see `packed`."""
         fields, start = packed(**terms)
-        return MDP(start=np.zeros(terms["n_states"]), **fields).starting_from(start)
+        mdp = MDP(gamma=gamma, horizon=horizon, start=np.zeros(terms["n_states"]), **fields)
+        return mdp.starting_from(start)
 
     @staticmethod
     def from_arrays(P: Any, R: Any, gamma: float, **options: Any) -> MDP:
@@ -151,20 +152,9 @@ class MDP:
     @cached_property
     def table(self) -> Table:
         starts = np.flatnonzero(self.start)
-        return Table(
-            n_states=self.n_states,
-            n_actions=self.n_actions,
-            gamma=float(self.gamma),
-            horizon=int(self.horizon or 0),
-            offsets=self.offsets,
-            probability=self.probability,
-            next_state=self.next_state,
-            reward=self.reward,
-            reward_sd=self.reward_sd,
-            ends=self.ends,
-            starts=starts,
-            start_cumulative=np.cumsum(self.start[starts]),
-        )
+        sizes = self.n_states, self.n_actions, float(self.gamma), int(self.horizon or 0)
+        outcomes = self.probability, self.next_state, self.reward, self.reward_sd, self.ends
+        return Table._make((*sizes, self.offsets, *outcomes, starts, np.cumsum(self.start[starts])))
 
     @property
     def first_start(self) -> int:

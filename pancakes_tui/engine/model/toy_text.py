@@ -59,9 +59,7 @@ def _refuse_other_steps(env: Any, P: Any, states: list[Any]) -> None:
 
     Toy-text environments keep their state in `s`, which lets a copy be put anywhere.
     """
-    probes = [
-        (s, a) for s, row in _items(P) for a, outcomes in _items(row) for _ in [*outcomes] * 3
-    ]
+    probes = [(s, a) for s, row in _items(P) for a, ways in _items(row) for _ in [*ways] * 3]
     rng = np.random.default_rng(0)
     try:
         env = deepcopy(env, {id(P): P})

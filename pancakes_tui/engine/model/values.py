@@ -35,9 +35,7 @@ class Values:
         """The values at another time step of a finite horizon."""
         if not 0 <= time < len(self.times):
             last = len(self.by_time) - 2
-            reason = (
-                f"time runs from 0 to {last}" if last >= 0 else "these values have no time steps"
-            )
+            reason = f"time runs from 0 to {last}" if last >= 0 else "these values have none"
             raise InputError(f"no time step {time}: {reason}")
         if time == self.time:
             return self

@@ -1,5 +1,6 @@
 """Many sweeps at once, for the commands: of a policy, or with `OPTIMAL`, of the best actions."""
 
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -57,13 +58,10 @@ def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats
     spare = v if in_place else v.copy()
     run = fitted(repeat_sweeps, count * len(mdp.probability))
     pace, left = Pace(size=1), count
-
-    def some_sweeps(size: int) -> int:
-        return left if run(mdp.table, policy, states, v, spare, size) else size
-
-    while left:
+    some = partial(run, mdp.table, policy, states, v, spare)
+    while left > 0:
         report("sweeping", 1 - left / count)
-        left -= pace.run(some_sweeps, left)
+        left -= pace.run(lambda size: count if some(size) else size, left)
     return v[None]
 
 
@@ -73,11 +71,7 @@ def backward_induction(mdp: MDP, policy: Floats = OPTIMAL) -> Floats:
     states, v = np.flatnonzero(mdp.has_actions), np.zeros((horizon + 1, mdp.n_states))
     run = fitted(induct, horizon * len(mdp.probability))
     pace, time = Pace(size=1), horizon
-
-    def some_steps(size: int) -> int:
-        return run(mdp.table, policy, states, v, time, size)
-
     while time:
         report("backward induction", 1 - time / horizon)
-        time = pace.run(some_steps, time)
+        time = pace.run(partial(run, mdp.table, policy, states, v, time), time)
     return v

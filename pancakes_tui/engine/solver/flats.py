@@ -26,7 +26,7 @@ def towards(table: Table, state: int, q: Floats, is_done: Bools, greedy: int) ->
     return chosen
 
 
-def spread(
+def orient(
     table: Table, links: Incoming, q: Floats, policy: Ints, is_done: Bools, queue: Ints, queued: int
 ) -> None:
     head = 0
@@ -46,4 +46,4 @@ def steer_off_flats(mdp: MDP, links: Incoming, q: Floats, policy: Ints, is_slope
     if not np.all(is_sloped, where=mdp.has_actions):
         queue, sloped = np.empty(mdp.n_states, dtype=np.int64), np.flatnonzero(is_sloped)
         queue[: len(sloped)] = sloped
-        compiled(spread)(mdp.table, links, q, policy, is_sloped, queue, len(sloped))
+        compiled(orient)(mdp.table, links, q, policy, is_sloped, queue, len(sloped))

@@ -53,9 +53,8 @@ def _by_wave(mdp: MDP) -> Solution | None:
     if mdp.is_certain:
         start = np.where(ranking.rank == UNRANKED, start, ranking.estimate)
         solution = _proven(mdp, start, steps)
-    solution = solution or _proven(
-        mdp, _swept(mdp, found, ranking, start, tolerance, PATIENCE), steps
-    )
+    if solution is None:
+        solution = _proven(mdp, _swept(mdp, found, ranking, start, tolerance, PATIENCE), steps)
     if solution and mdp.gamma < 1:
         is_sloped = mdp.has_actions & (np.abs(solution.by_time[0] - floor) > tolerance)
         steer_off_flats(mdp, found.links, solution.q, solution.policy, is_sloped)
@@ -78,9 +77,7 @@ def _after_analysis(mdp: MDP) -> Solution:
             return problem.solution(proven.policy, v, proven.error)
     else:
         v = _swept(safe, found, ranking, v, 1e-12, WARM_UP)
-    policy = policies.made_proper(
-        policies.improved(policies.first_proper, v, np.abs(v)), policies.first_proper
-    )
+    policy = policies.greedy_and_proper(v, np.abs(v))
     try:
         return problem.solution(*optimal_policy(policies, policy))
     except PrecisionError:
@@ -155,7 +152,6 @@ def _restricted(mdp: MDP, allowed: Bools) -> MDP:
     counts = np.diff(mdp.offsets)
     kept = np.repeat(allowed.ravel(), counts)
     offsets = np.concatenate([[0], np.cumsum(counts * allowed.ravel())]).astype(np.int32)
-    arrays = {
-        name: getattr(mdp, name)[kept] for name in ("probability", "next_state", "reward", "ends")
-    }
+    names = ("probability", "next_state", "reward", "ends")
+    arrays = {name: getattr(mdp, name)[kept] for name in names}
     return replace(mdp, offsets=offsets, reward_sd=np.zeros(0), **arrays)

@@ -13,7 +13,7 @@ from pancakes_tui.engine.model.values import ACCURACY
 from pancakes_tui.engine.runtime.reporting import report
 from pancakes_tui.engine.solver.greedy import greedy
 
-MOST_ROUNDS = MOST_SWEEPS = 30
+MOST_ROUNDS = SWEEPS_A_ROUND = 30
 
 
 def settle_by_mixing(mdp: MDP) -> Floats | None:
@@ -39,7 +39,7 @@ def settle_by_mixing(mdp: MDP) -> Floats | None:
         # Evaluating a policy closely pays only once it has almost stopped changing.
         goal = max(tolerance / 2, spread * np.clip(np.mean(pairs != former) / 5, 1e-5, 0.1))
         chosen, step = P[pairs], (change - middle).astype(np.float32)
-        for _ in range(MOST_SWEEPS):
+        for _ in range(SWEEPS_A_ROUND):
             v += step
             step = np.asarray(chosen @ step)
             if np.ptp(step) <= goal:

@@ -52,9 +52,8 @@ def solve(
     elif method == "policy-iteration":
         policy = policies.first_proper
     else:
-        policy = _value_iteration(
-            policies, min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
-        )
+        most = min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
+        policy = _value_iteration(policies, most)
     return problem.solution(*optimal_policy(policies, policy))
 
 
@@ -71,5 +70,4 @@ def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
         old, v = v, row_max(policies.action_values(v))
         if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
             break
-    greedy = policies.improved(policies.first_proper, v, scale + np.abs(v))
-    return policies.made_proper(greedy, policies.first_proper)
+    return policies.greedy_and_proper(v, scale + np.abs(v))

@@ -47,9 +47,8 @@ def pack(table: Table, links: Incoming, order: Ints, rank: Ints, packed: Packed)
             for i in outcomes:
                 moves = (table.next_state[i] != state) & (not table.ends[i])
                 packed.weight[unsigned(entry)] = table.gamma * table.probability[i] * scale * moves
-                packed.target[unsigned(entry)] = (
-                    rank[unsigned(table.next_state[i])] if moves else len(order)
-                )
+                target = rank[unsigned(table.next_state[i])] if moves else len(order)
+                packed.target[unsigned(entry)] = target
                 entry += 1
             usable = len(outcomes) > 0 and (leaving > 0 or reward == 0)
             packed.base[unsigned(pair)] = reward * scale if usable else -np.inf
@@ -101,10 +100,8 @@ def advance(
                 value = backup(packed, n_actions, v, place)
                 if abs(value - v[unsigned(place)]) > max(tolerance, LAST_DIGITS * abs(value)):
                     v[unsigned(place)] = value
-                    for i in span(
-                        packed.first_source[unsigned(place)],
-                        packed.first_source[unsigned(place + 1)],
-                    ):
+                    first = packed.first_source
+                    for i in span(first[unsigned(place)], first[unsigned(place + 1)]):
                         dirty[unsigned(packed.source[i])] = True
                         back = min(back, packed.source[i])
             place += 1

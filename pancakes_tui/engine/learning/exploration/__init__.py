@@ -10,13 +10,10 @@ EXPLORATIONS: dict[str, type[Exploration]] = {
     "epsilon-greedy": EpsilonGreedy,
 }
 USUAL = next(iter(EXPLORATIONS))
-EXPLORING = (
-    *(
-        replace(p, needs=("exploration", name))
-        for name, kind in EXPLORATIONS.items()
-        for p in parameters_of(kind)
-    ),
-    Parameter(
-        USUAL, "exploration", "how it explores", choices=(*EXPLORATIONS,), name="exploration"
-    ),
-)
+EXPLORING = [
+    replace(p, needs=("exploration", name))
+    for name, kind in EXPLORATIONS.items()
+    for p in parameters_of(kind)
+]
+_CHOICE = Parameter(USUAL, "exploration", "how it explores", choices=tuple(EXPLORATIONS))
+EXPLORING.append(replace(_CHOICE, name="exploration"))

@@ -7,10 +7,7 @@ from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.learners.double_q import DoubleQ
 from pancakes_tui.engine.learning.learners.dyna_q import DynaQ
 from pancakes_tui.engine.learning.learners.expected_sarsa import ExpectedSarsa
-from pancakes_tui.engine.learning.learners.monte_carlo import (
-    MonteCarloControl,
-    MonteCarloPrediction,
-)
+from pancakes_tui.engine.learning.learners.monte_carlo import MonteCarlo, MonteCarloPrediction
 from pancakes_tui.engine.learning.learners.q_learning import QLearning
 from pancakes_tui.engine.learning.learners.sarsa import Sarsa
 from pancakes_tui.engine.learning.learners.sarsa_lambda import SarsaLambda
@@ -26,7 +23,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         DoubleQ(),
         SarsaLambda(),
         DynaQ(),
-        MonteCarloControl(),
+        MonteCarlo(),
         MonteCarloPrediction(),
         TDPrediction(),
     )

@@ -8,18 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints, counters
+from pancakes_tui.engine.learning import tabular
 from pancakes_tui.engine.learning.exploration.choice import greedy_action
 from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line, Setup
-from pancakes_tui.engine.learning.tabular import (
-    CHOOSE,
-    ERROR,
-    TARGET_SHOWS,
-    UPDATE,
-    Control,
-    QTable,
-    Update,
-    initial_q,
-)
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.jit import kernel
 
@@ -31,7 +22,7 @@ class Twins(NamedTuple):
 
 
 class Toss(NamedTuple):
-    update: Update
+    update: tabular.Update
     i: int
 
 
@@ -49,25 +40,23 @@ def learn(agent: Twins, step: Experience, context: Context[Any]) -> Toss:
     qi[s, a] += alpha * delta
 
     agent.q[s, a] = (qi[s, a] + qj[s, a]) / 2
-    return Toss(Update(s, a, before, ahead, target, delta, alpha, qi[s, a]), i + 1)
+    return Toss(tabular.Update(s, a, before, ahead, target, delta, alpha, qi[s, a]), i + 1)
 
 
-class DoubleQ(Control):
+class DoubleQ(tabular.Control):
     name, title, learn = "double-q", "Double Q-learning", staticmethod(learn)
     pseudocode = (
-        CHOOSE._replace(code="A ← {exploration}(Q1 + Q2, S)"),
+        tabular.CHOOSE._replace(code="A ← {exploration}(Q1 + Q2, S)"),
         MOVE,
         Line("toss for i; j is the other", "i = {i}"),
-        Line("target ← R + γ Qj(S′, argmax Qi)", TARGET_SHOWS),
-        ERROR._replace(code="δ ← target − Qi(S,A)"),
-        UPDATE._replace(code="Qi(S,A) ← Qi(S,A) + α δ"),
+        *tabular.td_lines("Qj(S′, argmax Qi)", "Qi(S,A)"),
     )
 
     def start(self, setup: Setup) -> Twins:
-        q = initial_q(setup)
+        q = tabular.initial_q(setup)
         return Twins(q, np.stack([q, q]), counters((2, *q.shape)))
 
     def retuned(self, agent: Twins, old: Settings, new: Settings, visits: Ints) -> Twins:
         for q in (agent.q, *agent.twins):
-            super().retuned(QTable(q), old, new, visits)
+            super().retuned(tabular.QTable(q), old, new, visits)
         return agent

@@ -9,16 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints, counters
+from pancakes_tui.engine.learning import tabular
 from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line, Setup
-from pancakes_tui.engine.learning.tabular import (
-    CHOOSE,
-    FOLLOW,
-    UPDATE,
-    Control,
-    Prediction,
-    initial_q,
-    initial_v,
-)
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.jit import kernel
 
@@ -107,22 +99,22 @@ def _waiting(update: str) -> tuple[Line, ...]:
         MOVE,
         Line("note the step", "{length} so far"),
         Line("at the end, back: G ← R + γ G", "G₀ = {target}", at_end=True),
-        Line(f"first visits: {update}", f"S₀: {UPDATE.shows}", "update", at_end=True),
+        Line(f"first visits: {update}", f"S₀: {tabular.UPDATE_SHOWS}", "update", at_end=True),
     )
 
 
-class MonteCarloControl(Control):
+class MonteCarlo(tabular.Control):
     name, title, learn = "monte-carlo", "Monte Carlo control", staticmethod(learn_q)
-    pseudocode = (CHOOSE, *_waiting("Q ← Q + α (G − Q)"))
+    pseudocode = (tabular.CHOOSE, *_waiting("Q ← Q + α (G − Q)"))
 
     def start(self, setup: Setup) -> QReturns:
-        return QReturns(q := initial_q(setup), empty_trail(setup, q.size))
+        return QReturns(q := tabular.initial_q(setup), empty_trail(setup, q.size))
 
 
-class MonteCarloPrediction(Prediction):
+class MonteCarloPrediction(tabular.Prediction):
     name, title, learn = "mc-prediction", "Monte Carlo prediction", staticmethod(learn_v)
-    pseudocode = (FOLLOW, *_waiting("V ← V + α (G − V)"))
+    pseudocode = (tabular.FOLLOW, *_waiting("V ← V + α (G − V)"))
     defaults: Settings = {"alpha": 1.0, "alpha_power": 1.0}
 
     def start(self, setup: Setup) -> VReturns:
-        return VReturns(v := initial_v(setup), setup.policy, empty_trail(setup, v.size))
+        return VReturns(v := tabular.initial_v(setup), setup.policy, empty_trail(setup, v.size))

@@ -3,16 +3,8 @@
 from typing import Any
 
 from pancakes_tui.engine.learning.exploration.choice import best_value
-from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line
-from pancakes_tui.engine.learning.tabular import (
-    CHOOSE,
-    ERROR,
-    TARGET_SHOWS,
-    UPDATE,
-    Control,
-    HasQ,
-    Update,
-)
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience
+from pancakes_tui.engine.learning.tabular import CHOOSE, Control, HasQ, Update, td_lines
 from pancakes_tui.engine.runtime.jit import kernel
 
 
@@ -32,4 +24,4 @@ def learn(agent: HasQ, step: Experience, context: Context[Any]) -> Update:
 
 class QLearning(Control):
     name, title, learn = "q-learning", "Q-learning", staticmethod(learn)
-    pseudocode = (CHOOSE, MOVE, Line("target ← R + γ max Q(S′,·)", TARGET_SHOWS), ERROR, UPDATE)
+    pseudocode = (CHOOSE, MOVE, *td_lines("max Q(S′,·)"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line
-from pancakes_tui.engine.learning.tabular import ERROR, TARGET_SHOWS, UPDATE, Control, HasQ, Update
+from pancakes_tui.engine.learning.tabular import Control, HasQ, Update, td_lines
 from pancakes_tui.engine.runtime.jit import kernel
 
 
@@ -30,4 +30,4 @@ ON_POLICY = (
 
 class Sarsa(Control):
     name, title, learn, needs_next_action = "sarsa", "SARSA", staticmethod(learn), True
-    pseudocode = (*ON_POLICY, Line("target ← R + γ Q(S′,A′)", TARGET_SHOWS), ERROR, UPDATE)
+    pseudocode = (*ON_POLICY, *td_lines("Q(S′,A′)"))

@@ -11,7 +11,7 @@ import numpy as np
 from pancakes_tui.engine.arrays import Floats, Ints, counters
 from pancakes_tui.engine.learning.learner import Context, Experience, Line, Setup
 from pancakes_tui.engine.learning.learners import sarsa
-from pancakes_tui.engine.learning.tabular import UPDATE, Control, Update, initial_q
+from pancakes_tui.engine.learning.tabular import UPDATE_SHOWS, Control, Update, initial_q
 from pancakes_tui.engine.parameters import parameter
 from pancakes_tui.engine.runtime.jit import kernel
 
@@ -65,7 +65,7 @@ class SarsaLambda(Control):
     own, needs_next_action = Fading, True
     pseudocode = (
         *sarsa.Sarsa.pseudocode[:-1],
-        UPDATE._replace(code="z(S,A) ← 1;  Q ← Q + α δ z"),
+        Line("z(S,A) ← 1;  Q ← Q + α δ z", UPDATE_SHOWS, "update"),
         Line("z ← γ λ z", "traces on {pairs} pairs"),
     )
 

@@ -6,16 +6,8 @@ Its step size shrinks by default. With a fixed α an estimate never stops wobbli
 from typing import Any, NamedTuple
 
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Line, Setup
-from pancakes_tui.engine.learning.tabular import (
-    ERROR,
-    FOLLOW,
-    TARGET_SHOWS,
-    UPDATE,
-    Prediction,
-    Update,
-    initial_v,
-)
+from pancakes_tui.engine.learning.learner import MOVE, Context, Experience, Setup
+from pancakes_tui.engine.learning.tabular import FOLLOW, Prediction, Update, initial_v, td_lines
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.jit import kernel
 
@@ -44,13 +36,7 @@ def learn(agent: VTable, step: Experience, context: Context[Any]) -> Update:
 class TDPrediction(Prediction):
     name, title, learn = "td-prediction", "TD(0) prediction", staticmethod(learn)
     defaults: Settings = {"alpha": 1.0, "alpha_power": 0.65}
-    pseudocode = (
-        FOLLOW,
-        MOVE,
-        Line("target ← R + γ V(S′)", TARGET_SHOWS),
-        ERROR._replace(code="δ ← target − V(S)"),
-        UPDATE._replace(code="V(S) ← V(S) + α δ"),
-    )
+    pseudocode = (FOLLOW, MOVE, *td_lines("V(S′)", "V(S)"))
 
     def start(self, setup: Setup) -> VTable:
         return VTable(initial_v(setup), setup.policy)
