@@ -130,9 +130,8 @@ def _time_limit(mdp: MDP) -> int | None:
 
 
 def fit_time_limit(env: Any) -> Any:
-    if not (
-        isinstance(env, TimeLimit) and env.spec and isinstance(env.spec.max_episode_steps, _Default)
-    ):
+    is_limited = isinstance(env, TimeLimit) and env.spec
+    if not (is_limited and isinstance(env.spec.max_episode_steps, _Default)):
         return env
     limit = _time_limit(env.get_wrapper_attr("mdp"))
     return env.env if limit is None else TimeLimit(env.env, limit)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pancakes_tui.display.printing import CsvRows, Report, aligned, arrows, as_map, fits
+from pancakes_tui.display.printing import CsvRows, Report, aligned, arrows, as_map, fits_a_page
 from pancakes_tui.formats.recorded import state_label
 from pancakes_tui.formats.results import numbers
 from pancakes_tui.formats.sheet import protect
@@ -69,7 +69,7 @@ class CheckReport(Report):
 
 def _drawing(level: Level, verdict: Verdict) -> list[str]:
     """The first slice of the map that has a mistake, with each in brackets."""
-    if level.geometry.places is None or not fits(level):
+    if level.geometry.places is None or not fits_a_page(level):
         return []
     given, flagged, n_states = verdict.given, verdict.flagged, level.mdp().n_states
     time, state = divmod(int(flagged.argmax()), n_states)

@@ -31,9 +31,9 @@ try:
 except ImportError:
     raise PancakesError(missing_extra("figures", "matplotlib")) from None
 
-WALL, PAPER, INK = "#3b3b44", "#f4f1ea", "#16161d"
+WALL_COLOUR, PAPER_COLOUR, INK = "#3b3b44", "#f4f1ea", "#16161d"
 MOST_LABELLED = 32  # cells a side; beyond that, only colours are drawn
-MOST_ROWS = 30
+MOST_NAMES = 30
 
 LOOK = {
     "text.parse_math": False,
@@ -48,10 +48,8 @@ def _find_fonts(figure: Figure) -> str:
     """Lets the text fall back on installed fonts. Gives the characters that none of them has."""
     texts, families = figure.findobj(Text), list[str]()
     missing = {character for text in texts for character in text.get_text()} - {"\n"}
-    fonts = sorted(
-        font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name)
-    )
-    for font in fonts:
+    fonts = font_manager.fontManager.ttflist
+    for font in sorted(fonts, key=lambda font: (font.name != "DejaVu Sans", font.name)):
         is_plain = (font.style, font.weight) == ("normal", 400) and "Last" not in font.name
         if missing and is_plain and Path(font.fname).exists():
             has = font_manager.get_font(font.fname).get_charmap()
@@ -86,9 +84,7 @@ class Heat(ScalarMappable):
     def ink(self, value: float) -> str:
         return INK if np.asarray(self.norm(np.array(value))) > 0.55 else "white"
 
-    def label(
-        self, axes: Axes, x: float, y: float, value: float, size: float, bold: bool = False
-    ) -> None:
+    def label(self, axes: Axes, x: float, y: float, value: float, size: float, bold: bool) -> None:
         text = fixed(value, self.decimals).replace("-", "−")
         look: dict[str, Any] = {"color": self.ink(value), "weight": "bold" if bold else "normal"}
         axes.text(x, y, text, ha="center", va="center", size=size * min(1, 5 / len(text)), **look)
@@ -97,9 +93,8 @@ class Heat(ScalarMappable):
 @in_our_style
 def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | None) -> Figure:
     subject = {"values": "values", "q": "Q-values", "policy": "policy"}[show]
-    subject = (
-        f"optimal {subject}" if sweeps is None else f"{subject} after {counted(sweeps, 'sweep')}"
-    )
+    after = f"after {counted(sweeps or 0, 'sweep')}"
+    subject = f"optimal {subject}" if sweeps is None else f"{subject} {after}"
     when = f", t = {solution.time}" if len(solution.by_time) > 1 else ""
     figure = DRAWINGS[level.geometry.kind](level.geometry, solution, show)
     figure.axes[0].set_title(f"{level.name}: {subject} (γ = {level.gamma:g}{when})")
@@ -125,9 +120,8 @@ class GridDrawing:
             raise InputError(f"--show {show} needs a map of at most {MOST_LABELLED} cells a side")
         heat = Heat((solution.q if show == "q" else solution.v)[self.states[self.acts]])
         walls = grid.by_cell(lambda tile: tile.wall)[grid.places]
-        axes.imshow(
-            walls, cmap=colormaps["gray"].with_extremes(under=PAPER, over=WALL), vmin=0.4, vmax=0.6
-        )
+        ground = colormaps["gray"].with_extremes(under=PAPER_COLOUR, over=WALL_COLOUR)
+        axes.imshow(walls, cmap=ground, vmin=0.4, vmax=0.6)
         colours = heat.colours(solution.v[self.states])
         colours[..., 3] = self.acts & (show != "policy")
         axes.imshow(colours, interpolation="nearest")
@@ -139,7 +133,10 @@ class GridDrawing:
         for (y, x), state in np.ndenumerate(self.states):
             if not walls[y, x]:
                 self._cell(x, y, int(state), show, heat)
-        edges: dict[str, Any] = {"colors": WALL if show == "q" else "white", "lw": 2 * self.scale}
+        edges: dict[str, Any] = {
+            "colors": WALL_COLOUR if show == "q" else "white",
+            "lw": 2 * self.scale,
+        }
         axes.hlines(np.arange(grid.height + 1) - 0.5, -0.5, grid.width - 0.5, **edges)
         axes.vlines(np.arange(grid.width + 1) - 0.5, -0.5, grid.height - 0.5, **edges)
         for pair in grid.fences:
@@ -166,7 +163,7 @@ class GridDrawing:
             self._q_values(x, y, state, moves, heat)
             return
         if show != "policy":
-            heat.label(axes, x, y, solution.v[state], size)
+            heat.label(axes, x, y, solution.v[state], size, False)
         for action, (east, north) in moves.items():
             if solution.best[state, action]:
                 self._arrow(x, y, east, -north, ink, small=show != "policy")
@@ -180,9 +177,7 @@ class GridDrawing:
         line = x + begin * dx, y + begin * dy, (end - begin) * dx, (end - begin) * dy
         self.axes.arrow(*line, color=ink, linewidth=0, length_includes_head=True, **shape)
 
-    def _q_values(
-        self, x: int, y: int, state: int, moves: dict[int, tuple[int, int]], heat: Heat
-    ) -> None:
+    def _q_values(self, x: int, y: int, state: int, moves: dict[int, Any], heat: Heat) -> None:
         """Four triangles, or with more moves than that, nine squares."""
         triangles = set(self.grid.actions) <= set(list(MOVES)[:4])
         square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -193,14 +188,12 @@ class GridDrawing:
             shapes.append(np.array(corners) if triangles else way / 3 + square / 6)
             dx, dy = way * ((0.3, 0.35) if triangles else 1 / 3)
             value, best = self.solution.q[state, action], self.solution.best[state, action]
-            heat.label(
-                self.axes, x + dx, y + dy, value, (9 if triangles else 7.5) * self.scale, best
-            )
-        colours = [PAPER, *heat.colours(self.solution.q[state, list(moves)])]
+            size = (9 if triangles else 7.5) * self.scale
+            heat.label(self.axes, x + dx, y + dy, value, size, best)
+        colours = [PAPER_COLOUR, *heat.colours(self.solution.q[state, list(moves)])]
         placed = [shape + np.array([x, y]) for shape in shapes]
-        self.axes.add_collection(
-            PolyCollection(placed, facecolors=colours, edgecolors="white", linewidths=0.5)
-        )
+        tiles = PolyCollection(placed, facecolors=colours, edgecolors="white", linewidths=0.5)
+        self.axes.add_collection(tiles)
 
 
 def _list_figure(geometry: StateList, solution: Solution, show: str) -> Figure:
@@ -208,7 +201,7 @@ def _list_figure(geometry: StateList, solution: Solution, show: str) -> Figure:
     mdp, axes = solution.mdp, figure.add_subplot()
     states = np.flatnonzero(mdp.has_actions)
     names, places = [mdp.name(state) for state in states.tolist()], np.arange(len(states))
-    every = 1 + len(states) // (MOST_ROWS // 2)
+    every = 1 + len(states) // (MOST_NAMES // 2)
     if show == "values":
         v = np.where(np.isfinite(solution.v[states]), solution.v[states], 0)
         heat = Heat(v)
@@ -264,9 +257,8 @@ def learning_figure(level: Level, result: Result) -> Figure:
         return figure
     returns, steps = figure.axes
     steps.set_yscale("log")
-    steps.yaxis.set(
-        major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
-    )
+    ticks = LogLocator(subs=(1, 2, 5))
+    steps.yaxis.set(major_locator=ticks, major_formatter="{x:g}", minor_formatter="")
     band, goal = result.band(250), result.goal
     low, high = y_range([band.mean, band.low, band.high], goal)
     returns.set_ylim(low, high + (high - low) / 20)

@@ -60,7 +60,7 @@ def headline(level: Level) -> str:
     return f"{level.name}: {size}, γ = {mdp.gamma:.12g}{horizon}"
 
 
-def fits(level: Level) -> bool:
+def fits_a_page(level: Level) -> bool:
     rows, columns = level.geometry.shape
     return (rows or level.mdp().n_states) <= MOST_ROWS and columns <= MOST_COLUMNS
 
@@ -88,11 +88,9 @@ def arrows(mdp: MDP, marked: Bools) -> Callable[[int], str]:
     return write
 
 
-def values_text(
-    level: Level, title: str, v: Floats, q: Floats, best: Bools | None = None
-) -> list[str]:
+def values_text(level: Level, title: str, v: Floats, q: Floats, best: Bools | None) -> list[str]:
     mdp = level.mdp()
-    if not fits(level):
+    if not fits_a_page(level):
         return [TOO_LARGE]
     decimals = shared_decimals(v)
     if level.geometry.places is not None:

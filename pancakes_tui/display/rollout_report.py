@@ -6,7 +6,7 @@ from typing import Any
 
 from pancakes_tui.display.printing import CsvRows, Report
 from pancakes_tui.engine.model.trajectories import Trajectory, returns
-from pancakes_tui.formats.recorded import COLUMNS, episode_rows
+from pancakes_tui.formats.recorded import STEP_COLUMNS, episode_rows
 from pancakes_tui.notation import counted, number, signed
 
 SHOWN_EPISODES, SHOWN_STEPS = 20, 40
@@ -33,7 +33,7 @@ class RolloutReport(Report):
         return {"episodes": records, "cut": self.cut}
 
     def csv(self) -> CsvRows:
-        return COLUMNS, episode_rows(self.level.mdp(), self.episodes)
+        return STEP_COLUMNS, episode_rows(self.level.mdp(), self.episodes)
 
     def text(self) -> list[str]:
         lines = [line for episode in self.episodes[:SHOWN_EPISODES] for line in self._told(episode)]

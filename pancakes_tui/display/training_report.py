@@ -88,7 +88,7 @@ class TrainingReport(Report):
             return []
         v, q = first.v[: mdp.n_states], first.q[: mdp.n_states]
         if first.run.estimates.q is None:
-            return [*values_text(self.level, "V", v, q), ""]
+            return [*values_text(self.level, "V", v, q, None), ""]
         title = "max Q, first run" if len(self.result.trials) > 1 else "max Q"
         return [*values_text(self.level, title, v, q, tied_best(q, mdp.offered)), ""]
 

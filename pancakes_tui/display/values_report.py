@@ -47,9 +47,7 @@ class ValuesReport(Report):
     def csv(self) -> CsvRows:
         mdp, values = self.values.mdp, self.values
         slices = map(values.at, values.times) if self.time is None else [self.now]
-        header = (
-            q_header(mdp, "v", "policy") if isinstance(values, Solution) else q_header(mdp, "v")
-        )
+        header = q_header(mdp, *(["v", "policy"] if isinstance(values, Solution) else ["v"]))
         rows = chain.from_iterable(map(_rows, slices))
         if mdp.horizon and len(values.by_time) == 1:  # after some sweeps there are no time steps
             return header[1:], (row[1:] for row in rows)

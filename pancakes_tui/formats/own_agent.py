@@ -18,9 +18,8 @@ def is_own(name: str) -> bool:
 def load_learner(name: str) -> Learner[Any]:
     if not is_own(name):
         return find_learner(name.lower())
-    file, _, class_name = (f"{name}:Agent" if name.lower().endswith(".py") else name).rpartition(
-        ":"
-    )
+    whole = f"{name}:Agent" if name.lower().endswith(".py") else name
+    file, _, class_name = whole.rpartition(":")
     path = Path(file).expanduser()
     with inside(file or name):
         source = path.read_bytes()

@@ -10,7 +10,7 @@ from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, Transition, step_to
 from pancakes_tui.engine.model.trajectories import Trajectory
-from pancakes_tui.formats.answers.reading import MAX_MEBIBYTES
+from pancakes_tui.formats.answers.reading import ANSWER_MEBIBYTES
 from pancakes_tui.formats.levels.table import OUTCOME_SYNONYMS
 from pancakes_tui.formats.numerals import parse_truth
 from pancakes_tui.formats.registry import read_text
@@ -18,8 +18,8 @@ from pancakes_tui.formats.sheet import Sheet, find_sheet, no_header, protect, un
 from pancakes_tui.world.directions import action_finder
 from pancakes_tui.world.level import Level
 
-COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
-SYNONYMS = OUTCOME_SYNONYMS | {"done": "terminated", "time": "step", "t": "step"}
+STEP_COLUMNS = ("episode", "step", "state", "action", "reward", "next", "terminated")
+STEP_SYNONYMS = OUTCOME_SYNONYMS | {"done": "terminated", "time": "step", "t": "step"}
 
 
 def state_label(mdp: MDP, state: int) -> str | int:
@@ -38,14 +38,14 @@ def episode_rows(mdp: MDP, episodes: Iterable[Trajectory]) -> Iterator[list[Any]
 def read_episodes(level: Level, path: Path) -> list[list[Step]]:
     """Only state, action, reward and next are needed. The level says which steps end."""
     with inside(path):
-        text = read_text(path, MAX_MEBIBYTES)
-        sheet = find_sheet(text, {*COLUMNS, *SYNONYMS}.__contains__)
+        text = read_text(path, ANSWER_MEBIBYTES)
+        sheet = find_sheet(text, {*STEP_COLUMNS, *STEP_SYNONYMS}.__contains__)
         needed = ["state", "action", "reward", "next"]
         if level.mdp().n_actions == 1:
             needed.remove("action")
-        if sheet is None or not set(needed) <= set(sheet.renamed(SYNONYMS).columns):
+        if sheet is None or not set(needed) <= set(sheet.renamed(STEP_SYNONYMS).columns):
             raise InputError(no_header(text, f"episodes need {', '.join(needed)}"))
-        return _episodes(level, sheet.renamed(SYNONYMS))
+        return _episodes(level, sheet.renamed(STEP_SYNONYMS))
 
 
 def _is_nowhere(mdp: MDP, cell: str) -> bool:

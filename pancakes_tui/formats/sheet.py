@@ -175,9 +175,8 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
         if is_long or (separator == " " and 1 < len(cells) < len(titles)):
             cure = "with only spaces between the cells, none can be left empty"
             cure = f"put quotes around any cell that holds {separator!r}" if is_long else cure
-            raise InputError(
-                f"line {line}: {len(cells)} cells under {len(titles)} headings; {cure}"
-            )
+            count = f"{len(cells)} cells under {len(titles)} headings"
+            raise InputError(f"line {line}: {count}; {cure}")
         if cells != titles:
             rows.append((line, cells + [""] * (len(titles) - len(cells))))
     while not titles[0] and not any(cells[0] for _, cells in rows) and len(titles) > 1:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pancakes_tui.engine.errors import PancakesError, printable
-from pancakes_tui.formats.levels.loading import CAMPAIGN, own_levels, read_level, shipped_levels
+from pancakes_tui.formats.levels.loading import CAMPAIGN, open_level, own_levels, shipped_levels
 from pancakes_tui.world.level import Level
 
 
@@ -22,7 +22,7 @@ class Entry:
     def content(self) -> Level | str:
         """The level, or what is wrong with its file."""
         try:
-            level, _ = read_level(self.path)
+            level = open_level(self.path).level
             level.check()
         except PancakesError as error:
             return printable(str(error).removeprefix(f"{self.path}: "))
@@ -41,7 +41,5 @@ class Entry:
 
 def catalogue() -> list[Entry]:
     shipped = shipped_levels().items()
-    entries = [
-        Entry(path, "Campaign" if name in CAMPAIGN else "Classics") for name, path in shipped
-    ]
+    entries = [Entry(path, "Campaign" if key in CAMPAIGN else "Classics") for key, path in shipped]
     return entries + [Entry(path, "Yours") for path in own_levels()]

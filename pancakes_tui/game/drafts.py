@@ -27,7 +27,7 @@ from pancakes_tui.game.session import Session
 from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
 
-FORMAT = 1
+DRAFT_FORMAT = 1
 
 
 class PaintedPolicy(msgspec.Struct):
@@ -78,10 +78,10 @@ class Unsaved(NamedTuple):
         def toml(level: Level) -> str | None:
             return level_text(grid) if (grid := editable(level)) else None
 
-        path = os.fsencode(self.path.absolute()) if self.path else None
+        file = os.fsencode(self.path.absolute()) if self.path else None, self.text
         policies = [PaintedPolicy(one.actions.tolist(), toml(on)) for on, one in self.paintings]
         return Draft(
-            FORMAT, self.level.name, path, self.text, toml(self.level), self.overrides, policies
+            DRAFT_FORMAT, self.level.name, *file, toml(self.level), self.overrides, policies
         )
 
 
@@ -116,9 +116,8 @@ class Drafts:
         if session and session.has_unsaved_work:
             document, sketches = session.document, session.sketches.values()
             paintings = [(one.level, one.history.now) for one in sketches if one.is_unsaved]
-            unsaved = Unsaved(
-                document.level, document.path, document.text, dict(session.overrides), paintings
-            )
+            file = document.path, document.text
+            unsaved = Unsaved(document.level, *file, dict(session.overrides), paintings)
         if unsaved != self._latest:
             self._latest = unsaved
             self._writer.submit(self._write, self.path, unsaved)
@@ -139,7 +138,7 @@ class Drafts:
             with suppress(OSError, msgspec.DecodeError):
                 self._hold(path)
                 draft = msgspec.json.decode(path.read_bytes(), type=Draft)
-                if draft.format == FORMAT and path != self.path:
+                if draft.format == DRAFT_FORMAT and path != self.path:
                     yield path, draft
 
     def adopt(self, path: Path, session: Session) -> None:

@@ -11,7 +11,7 @@ import msgspec
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.formats.files import data_folder, write_atomically
 
-FORMAT = 1
+PROGRESS_FORMAT = 1
 DAMAGE = (ValueError, msgspec.DecodeError)
 
 
@@ -36,7 +36,7 @@ class Progress:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or data_folder() / "progress.json"
-        self.saved, self.is_kept = Saved(FORMAT), True
+        self.saved, self.is_kept = Saved(PROGRESS_FORMAT), True
         self._unwritten: list[Callable[[Saved], None]] = []
         self.damage, self._has_warned = "", False
         try:
@@ -69,10 +69,10 @@ class Progress:
 
     def _read(self) -> Saved:
         if not self.path.exists():
-            return Saved(FORMAT)
+            return Saved(PROGRESS_FORMAT)
         document: Any = json.loads(self.path.read_bytes())
         version = document.get("format") if isinstance(document, dict) else None
-        if isinstance(version, int) and version > FORMAT:
+        if isinstance(version, int) and version > PROGRESS_FORMAT:
             raise NewerFormatError
         return msgspec.convert(document, Saved, strict=False)
 

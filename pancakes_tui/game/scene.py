@@ -41,9 +41,8 @@ def picture_of(values: Values) -> Picture:
     """Kept, as finding the span of a million values would hold up every key."""
     if values not in _pictures:
         of, best = ("*", values.best) if isinstance(values, Solution) else ("π", None)
-        _pictures[values] = Picture(
-            f"v{of}", values.v, values.mdp.has_actions, f"q{of}", values.q, best
-        )
+        acts = values.mdp.has_actions
+        _pictures[values] = Picture(f"v{of}", values.v, acts, f"q{of}", values.q, best)
     return _pictures[values]
 
 

@@ -218,9 +218,7 @@ class Marker:
         def names(marks: Bools, row: int) -> str:
             return ", ".join(action_names(self.mdp.actions, marks[row % len(marks)]))
 
-        return [
-            (row, names(chosen, row), names(right, row)) for row in np.flatnonzero(rows).tolist()
-        ]
+        return [(i, names(chosen, i), names(right, i)) for i in np.flatnonzero(rows).tolist()]
 
     def _policy(self, solution: Solution, policy: Floats, ties_are_free: bool) -> Verdict:
         marks = marking.mark_policy(solution, policy, ties_are_free)

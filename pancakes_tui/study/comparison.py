@@ -3,7 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -67,9 +67,7 @@ class Entrant:
         steps: int | None = None,
         policy: Floats | None = None,
     ) -> "Result":
-        def make_run(index: int) -> Run:
-            return Run(mdp, self.learner, self.settings, seed, index, policy)
-
+        make_run = partial(Run, mdp, self.learner, self.settings, seed, policy=policy)
         return Result(self, *train_many(make_run, runs, episodes, steps))
 
     def replay(
@@ -111,9 +109,8 @@ class Result:
     @property
     def is_by_step(self) -> bool:
         """Whether its episodes say too little: none ended, or there was hardly more than one."""
-        trials = self.trials
-        never_ends = all(trial.n_cut == trial.n_episodes for trial in trials)
-        return len(trials[0].rewards) > 0 and (never_ends or len(self._series("returns")[0]) < 2)
+        never_ends = all(trial.n_cut == trial.n_episodes for trial in self.trials)
+        return bool(len(self.trials[0].rewards)) and (never_ends or len(self.band(2).x) < 2)
 
     def _series(self, field: str) -> list[Floats]:
         """By run, as far as every run goes."""

@@ -76,9 +76,8 @@ class Saver:
         return False
 
     def _tell(self, message: object, is_bad: bool = False) -> None:
-        self.app.notify(
-            printable(str(message)), severity="error" if is_bad else "information", markup=False
-        )
+        text = printable(str(message))
+        self.app.notify(text, severity="error" if is_bad else "information", markup=False)
 
     async def _save(
         self, save: Callable[[Path, bool], None], path: Path, asks: bool, title: str
@@ -142,8 +141,7 @@ class Saver:
         if self.session.document.is_changed and not await self._settle("level", self.save_level):
             return False
         for sketch in list(self.session.sketches.values()):
-            if sketch.is_unsaved and not await self._settle(
-                "policy", partial(self.save_policy, sketch)
-            ):
+            save = partial(self.save_policy, sketch)
+            if sketch.is_unsaved and not await self._settle("policy", save):
                 return False
         return True

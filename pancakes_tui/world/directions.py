@@ -20,13 +20,21 @@ MOVES = {
 STOP = "stop"
 ARROWS = dict(zip([*MOVES, STOP], "↑→↓←↗↘↙↖o×", strict=True))
 SMALL_ARROWS = ARROWS | dict(zip(["north", "east", "south", "west"], "▴▸▾◂", strict=True))
-NICKNAMES = {
-    **dict(zip(["up", "right", "down", "left"], MOVES, strict=False)),
-    **dict(zip(["n", "e", "s", "w", "ne", "se", "sw", "nw"], MOVES, strict=False)),
-    **dict(zip("urdl", MOVES, strict=False)),
-    **dict(zip("^>v<", MOVES, strict=False)),
-    **{arrow: name for name, arrow in ARROWS.items()},
+
+
+def _alphabet(*spellings: Iterable[str]) -> dict[str, str]:
+    return {sign: move for signs in spellings for sign, move in zip(signs, MOVES, strict=False)}
+
+
+ALPHABETS = {
+    "^>v<": _alphabet("^>v<"),
+    "↑→↓←": _alphabet("↑→↓←", "⬆➡⬇⬅", "▴▸▾◂"),
+    "NESW": _alphabet(["n", "e", "s", "w", "ne", "se", "sw", "nw"]),
+    "URDL": _alphabet("urdl"),
+    "words": _alphabet(list(MOVES), ["up", "right", "down", "left"]),
 }
+NICKNAMES = {sign: move for one in ALPHABETS.values() for sign, move in one.items()}
+NICKNAMES |= {arrow: name for name, arrow in ARROWS.items()}
 
 
 def slipped(move: tuple[int, int], slip: str) -> tuple[int, int]:

@@ -20,9 +20,8 @@ def maze(width: int, height: int, seed: int) -> list[list[str]]:
     while trail:
         y, x = trail[-1]
         around = ((y - 2, x), (y + 2, x), (y, x - 2), (y, x + 2))
-        fresh = [
-            (v, u) for v, u in around if 0 <= v < height and 0 <= u < width and cells[v][u] == "#"
-        ]
+        inside = ((v, u) for v, u in around if 0 <= v < height and 0 <= u < width)
+        fresh = [(v, u) for v, u in inside if cells[v][u] == "#"]
         if not fresh:
             trail.pop()
             continue

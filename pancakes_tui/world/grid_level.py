@@ -19,7 +19,7 @@ from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.notation import counted
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid import Grid
-from pancakes_tui.world.level import ORIGINS, OVERRIDES, Level
+from pancakes_tui.world.level import ORIGINS, Level
 from pancakes_tui.world.rules import Rules
 from pancakes_tui.world.schema import check_range, check_reward
 from pancakes_tui.world.tiles import Slip
@@ -44,7 +44,7 @@ class GridLevel(Grid, Level):
             "pays on exit": self.tiles_act == "on-exit",
         }
         used = [rule for rule, is_used in rules.items() if is_used]
-        return [f"{self.width}×{self.height}", *self._timing(), *used]
+        return [f"{self.width}×{self.height}", *super().features()[1:], *used]
 
     def find_state(self, word: str) -> int:
         found = re.fullmatch(r"[sS]?(\d{1,9}([.,]\d+)?([eE]\+?\d{1,2})?)", word)
@@ -53,16 +53,8 @@ class GridLevel(Grid, Level):
             raise InputError(f"no state {word[:60]!r}: states are 0 to {self.n_states - 1}")
         return int(number)
 
-    def _own_overrides(
-        self,
-        step_reward: float | None = None,
-        start: str | int | None = None,
-        noise: float | None = None,
-        origin: str | None = None,
-        **unexpected: Any,
-    ) -> dict[str, Any]:
-        for key in unexpected:
-            raise InputError(unknown("override", key, OVERRIDES))
+    def _own_overrides(self, **given: Any) -> dict[str, Any]:
+        start, noise, origin = given.get("start"), given.get("noise"), given.get("origin")
         if origin not in (None, *ORIGINS):
             raise InputError(unknown("origin", str(origin), ORIGINS))
         check_range("noise", noise, 0, 1)
@@ -70,7 +62,7 @@ class GridLevel(Grid, Level):
         if start is not None:
             changes["start_state"] = self.find_state(str(start))
         slip = None if noise is None else Slip(left=noise / 2, right=noise / 2)
-        return changes | {"step_reward": step_reward, "slip": slip}
+        return changes | {"step_reward": given.get("step_reward"), "slip": slip}
 
     def _from_other_origin(self) -> dict[str, Any]:
         """The keys that give the same world with its other numbering."""

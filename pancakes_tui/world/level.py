@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.world.geometry import Geometry, StateList
 from pancakes_tui.world.schema import check_range, check_text
@@ -45,12 +45,9 @@ class Level(ABC):
         return StateList(self.mdp())
 
     def features(self) -> list[str]:
-        """A few words on what is special about it."""
-        return ["table", *self._timing()]
-
-    def _timing(self) -> list[str]:
+        """A few words on what is special about it, its kind first."""
         words = {f"γ {self.gamma:g}": self.gamma < 1, f"horizon {self.horizon}": self.horizon}
-        return [word for word, applies in words.items() if applies]
+        return ["table", *(word for word, applies in words.items() if applies)]
 
     @abstractmethod
     def find_state(self, word: str) -> int:
@@ -59,11 +56,12 @@ class Level(ABC):
     @abstractmethod
     def _own_overrides(self, **given: Any) -> dict[str, Any]: ...
 
-    def overridden(
-        self, *, gamma: float | None = None, horizon: int | None = None, **more: Any
-    ) -> Self:
+    def overridden(self, **given: Any) -> Self:
         """With other values for any of the `OVERRIDES`; None keeps the level's own."""
-        given = {"gamma": gamma, "horizon": horizon} | self._own_overrides(**more)
+        for key in given.keys() - OVERRIDES:
+            raise InputError(unknown("override", key, OVERRIDES))
+        common = {key: given.pop(key, None) for key in ("gamma", "horizon")}
+        given = common | self._own_overrides(**given)
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         level = replace(self, **changes) if changes else self
         if changes.keys() == {"gamma"} and "_mdp" in vars(self) and 0 <= level.gamma <= 1:

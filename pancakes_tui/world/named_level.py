@@ -1,6 +1,7 @@
 """Levels whose states go by their names, such as any MDP at all."""
 
 import re
+from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -25,8 +26,8 @@ class NamedLevel(Level):
     start: tuple[str, ...] = ()  # empty for the level's own
 
     @property
-    def _numbers(self) -> dict[str, int]:
-        raise NotImplementedError
+    @abstractmethod
+    def _numbers(self) -> dict[str, int]: ...
 
     def find_state(self, word: str) -> int:
         name = tidy_name(word)

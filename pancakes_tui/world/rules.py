@@ -71,10 +71,8 @@ class Rules:
         across[0, ..., 1:], across[1, ..., :-1] = solid[..., :-1], solid[..., 1:]
         along[0, :, 1:], along[1, :, :-1] = solid[:, :-1], solid[:, 1:]
         low, high = np.sort(np.array(grid.fences, dtype=np.intp).reshape(-1, 2)).T
-        for blocked, fenced in (
-            (across, high - low != grid.width),
-            (along, high - low == grid.width),
-        ):
+        is_above = high - low == grid.width
+        for blocked, fenced in ((across, ~is_above), (along, is_above)):
             by_cell = blocked.reshape(2, -1, grid.n_places)
             by_cell[0][:, high[fenced]] = by_cell[1][:, low[fenced]] = True
         self.x_limits, self.y_limits = run_ends(across, -1), run_ends(along, -2)
@@ -93,9 +91,8 @@ class Rules:
             next_state = np.where(self.jumps | self.terminal, self.acted, stop + self.marks)
             effect = Effect(next_state, self.pays, self.spread, self.terminal)
         else:
-            effect = Effect(
-                self.acted[stop], self.pays[stop], self.spread[stop], self.terminal[stop]
-            )
+            by_state = self.acted, self.pays, self.spread, self.terminal
+            effect = Effect._make(array[stop] for array in by_state)
         if self.grid.bump_reward is None:
             return effect
         bump = (stop == self.state) & ((east != 0) | (north != 0)) & ~self.jumps & ~self.terminal

@@ -20,7 +20,7 @@ LAKE = load_level("frozen-lake", step_reward=-0.1)
 
 
 def show(name, made=LAKE, **chosen):
-    return Algorithm(name).show(made, Method(name, chosen), 7)
+    return Algorithm(name).demo(made, Method(name, chosen), 7)
 
 
 def frame(shown):

@@ -60,9 +60,9 @@ async def test_q_learning_line_by_line(game, size, snapshot):
 async def test_the_screen_learns_what_train_learns(game):
     async with game("frozen-lake", "Watch", agent=("sarsa-lambda",)) as player:
         await player.press(f"n n u {FLAT_OUT} space")
-        await player.until(lambda: player.mode.projector.show.run.steps > 3000)
+        await player.until(lambda: player.mode.projector.demo.run.steps > 3000)
         await player.press("space u u n")
-        run = player.mode.projector.show.run
+        run = player.mode.projector.demo.run
         assert_array_equal(
             player.mode.frame.picture.q, train(run.mdp, "sarsa-lambda", steps=run.steps, seed=1).q
         )
@@ -126,7 +126,7 @@ async def test_leaving_a_run_that_cannot_end_stops_it(game, write, leaving):
     async with game(write("x.txt", "S#P"), "Watch", agent=("monte-carlo",)) as player:
         await player.press(f"{FLAT_OUT} space")
         old = player.mode
-        await player.until(lambda: old.projector.show.run.steps > 2000)
+        await player.until(lambda: old.projector.demo.run.steps > 2000)
         await player.tap(leaving)
         if leaving != "q":
             await player.until(lambda: player.mode is not old)

@@ -10,7 +10,7 @@ from pancakes_tui import PancakesError, load_level
 from pancakes_tui.formats.answers.arrow_grid import cells_with_choice
 from pancakes_tui.formats.answers.reading import parse_answer
 from pancakes_tui.formats.files import write_atomically
-from pancakes_tui.formats.levels.loading import read_level, shipped_levels
+from pancakes_tui.formats.levels.loading import open_level, shipped_levels
 from pancakes_tui.formats.levels.parsing import parse_level
 from pancakes_tui.formats.levels.saving import level_text
 from pancakes_tui.game.edit.document import Document
@@ -112,7 +112,7 @@ GRIDS = [path for path in shipped_levels().values() if "transitions" not in path
 
 @pytest.mark.parametrize("path", GRIDS, ids=lambda path: path.stem)
 def test_load_edit_save_load(path):
-    level, text = read_level(path)
+    level, _, text = open_level(path)
     assert level_text(level, text, path.stem) == text
     tiles = {
         **level.tiles,

@@ -7,7 +7,7 @@ import click
 
 from pancakes_tui.cli import options
 from pancakes_tui.display.values_report import ValuesReport
-from pancakes_tui.engine.evaluation import METHODS, SAMPLED, evaluate
+from pancakes_tui.engine.evaluation import EVALUATION_METHODS, SAMPLED, evaluate
 from pancakes_tui.engine.model.policies import with_noise
 from pancakes_tui.formats.answers.reading import read_policy
 from pancakes_tui.world.level import Level
@@ -16,7 +16,7 @@ from pancakes_tui.world.level import Level
 @click.command("evaluate")
 @click.option("--policy", required=True, help="optimal, random, a list of actions, or a file.")
 @options.epsilon_option
-@click.option("--method", type=click.Choice(METHODS), default="exact")
+@click.option("--method", type=click.Choice(EVALUATION_METHODS), default="exact")
 @options.sweep_options
 @click.option("--episodes", type=options.POSITIVE, help="For monte-carlo and td (10000).")
 @click.option("--alpha", metavar="X", help="A fixed step size, in place of one that decays.")

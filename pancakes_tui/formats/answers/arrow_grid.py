@@ -8,21 +8,9 @@ import numpy as np
 from pancakes_tui.engine.arrays import Bools, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.policies import marked
-from pancakes_tui.world.directions import ARROWS, MOVES
+from pancakes_tui.world.directions import ALPHABETS, ARROWS, MOVES
 from pancakes_tui.world.level import Level
 
-
-def _alphabet(*spellings: str | list[str]) -> dict[str, str]:
-    return {sign: move for signs in spellings for sign, move in zip(signs, MOVES, strict=False)}
-
-
-ALPHABETS = {
-    "^>v<": _alphabet("^>v<"),
-    "↑→↓←": _alphabet("↑→↓←", "⬆➡⬇⬅", "▴▸▾◂"),
-    "NESW": _alphabet(["n", "e", "s", "w", "ne", "se", "sw", "nw"]),
-    "URDL": _alphabet("urdl"),
-    "words": _alphabet(list(MOVES), ["up", "right", "down", "left"]),
-}
 IN_EVERY_ALPHABET = {ARROWS[move]: move for move in list(MOVES)[4:]}
 
 

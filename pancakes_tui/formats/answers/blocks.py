@@ -17,6 +17,7 @@ from pancakes_tui.world.directions import NICKNAMES
 from pancakes_tui.world.level import Level
 
 Rows = list[tuple[int, list[str]]]  # (line number, cells)
+Block = tuple[list[str], Rows]  # under its line of prose
 Reader = Callable[[Reading], Answer]
 CELL_WORDS = (*BLANKS, *NICKNAMES, "inf", "infinity", "wall", "goal", "hole", "end", "exit")
 
@@ -67,12 +68,10 @@ def _word_test(level: Level) -> Callable[[str], bool]:
     return is_word
 
 
-def _blocks(
-    level: Level, rows: Rows, is_word: Callable[[str], bool]
-) -> list[tuple[list[str], Rows]]:
+def _blocks(level: Level, rows: Rows, is_word: Callable[[str], bool]) -> list[Block]:
     """Each run of rows, with the line of prose above it. Prose inside a run is a mistyped cell."""
     height, is_heading = level.geometry.shape[0], partial(is_answer_heading, level.mdp())
-    blocks: list[tuple[list[str], Rows]] = [([], [])]
+    blocks: list[Block] = [([], [])]
     prose: Rows = []
     for row in rows:
         block = blocks[-1][1]
@@ -136,9 +135,8 @@ def _reader(level: Level, block: Rows, above: list[str], separator: str) -> Read
             elif body is not whole and not is_title and len(titles) != cells.shape[1]:
                 continue
             if fits(level, cells) and (body is whole or not is_named):
-                _refuse_doubts(
-                    level, cells, _titles(header if first and body is whole else above), separator
-                )
+                title = _titles(header if first and body is whole else above)
+                _refuse_doubts(level, cells, title, separator)
                 return ArrayReader(level, cells, separator == ";").answer
     (_, header), *rows = block[first:]
     if rows and header == ["", *map(str, range(mdp.n_actions))]:  # an index of only some states
@@ -161,11 +159,8 @@ def _refuse_doubts(level: Level, cells: Cells, above: list[str], separator: str)
     refuse_other_order(mdp, " ".join(above))
     if cells.shape != mdp.offered.shape or mdp.n_actions == 1:
         return
-    if (
-        len(above) == mdp.n_actions
-        and not _counts(above)
-        and (separator != " " or all(map(str.isalpha, above)))
-    ):
+    is_header = separator != " " or all(map(str.isalpha, above))
+    if len(above) == mdp.n_actions and not _counts(above) and is_header:
         raise wrong_headings(mdp, above)  # its columns could be in any order
     is_pairs = separator == "," and mdp.n_actions == 2 and "." not in "".join(cells[:, 0])
     if is_pairs and all(map(str.isdecimal, cells[:, 1])):

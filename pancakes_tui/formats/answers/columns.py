@@ -16,7 +16,7 @@ from pancakes_tui.world.level import Level
 
 BEFORE = r"((optimal|opt|best|greedy|final|learned|estimated|state)_)*"
 AFTER = r"(\*|π|_?(star|pi|opt|optimal|final|function|fn|table|array))*"
-KINDS = {
+HEADING_FORMS = {
     "v": rf"{BEFORE}(v|values?|utility|utilities){AFTER}(\(s\))?",
     "action": rf"{BEFORE}(actions?|policy|pi|π){AFTER}(\(s\))?|best|a",
     "q": rf"{BEFORE}(q(_?values?)?|action_values?){AFTER}(\(s,_?a\))?",
@@ -27,7 +27,9 @@ PREFIXED = re.compile(r"([qp]|action|a)(?:_|[\s(\[-]+|(?=\d))(.+)", re.IGNORECAS
 
 
 def kind_of(title: str) -> str | None:
-    return next((kind for kind, form in KINDS.items() if re.fullmatch(form, heading(title))), None)
+    return next(
+        (kind for kind, form in HEADING_FORMS.items() if re.fullmatch(form, heading(title))), None
+    )
 
 
 def action_title(mdp: MDP, title: str) -> tuple[str, str] | None:
@@ -169,9 +171,7 @@ class SheetReader:
                 table[self.rows, action] = self._numbers(column)
             if not prefix and tables.looks_like_chances(table):
                 name = self.mdp.actions[0]
-                raise InputError(
-                    f"are these Q-values or probabilities? Name the columns q_{name}… or p_{name}…"
-                )
+                raise InputError(f"are these Q-values or probabilities? Write q_{name} or p_{name}")
             cells = [cell for column in columns.values() for cell in self.sheet.cells(column)]
             yield tables.chances(table) if prefix == "p" else tables.q(table, cells)
         for column in self._of_kind("v"):

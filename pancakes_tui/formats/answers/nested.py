@@ -26,11 +26,8 @@ def read_dump(level: Level, content: Any, reading: Reading) -> Answer:
     if content and all(re.fullmatch(r"\(\d+, ?\d+\)", key) for key in content):
         return _by_pair(level, content)
     is_by_state = content.keys() <= set(level.mdp().state_names or ())
-    if (
-        not is_by_state
-        and "state" not in content
-        and any(kind_of(key) in ("v", "q", "action") for key in content)
-    ):
+    names_parts = any(kind_of(key) in ("v", "q", "action") for key in content)
+    if names_parts and not is_by_state and "state" not in content:
         return _named_arrays(level, content, reading)
     return _table(level, content, reading)
 

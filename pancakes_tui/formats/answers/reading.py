@@ -22,7 +22,7 @@ from pancakes_tui.formats.sheet import find_sheet
 from pancakes_tui.world.directions import find_action, match_action
 from pancakes_tui.world.level import Level
 
-MAX_MEBIBYTES = 1024
+ANSWER_MEBIBYTES = 1024
 AS_IT_SEEMS = Reading()
 PANDAS_FOOTER = re.compile(r"(?m)^((Name: .*, )?dtype: \w+|\[\d+ rows x \d+ columns\])$")
 
@@ -62,12 +62,12 @@ def _policy_in(mdp: MDP, answer: Answer) -> Floats | None:
 
 def read_answer(level: Level, path: Path, reading: Reading = AS_IT_SEEMS) -> Answer:
     with inside(path):
-        data = read_bytes(path, MAX_MEBIBYTES)
+        data = read_bytes(path, ANSWER_MEBIBYTES)
         if dumps.PICKLE.match(data):
             raise InputError(dumps.PICKLED)
         if data.startswith((dumps.NPY, dumps.ZIP)) and not format_of(path).unpack:
             return read_dump(level, dumps.loaded(data), reading)
-        return parse_answer(level, text_in(path, data, MAX_MEBIBYTES), reading)
+        return parse_answer(level, text_in(path, data, ANSWER_MEBIBYTES), reading)
 
 
 def parse_answer(level: Level, text: str, reading: Reading = AS_IT_SEEMS) -> Answer:

@@ -10,12 +10,7 @@ from numpy.typing import NDArray
 
 from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.engine.model.policies import evenly
-from pancakes_tui.formats.answers.arrow_grid import (
-    cell_place,
-    cells_with_choice,
-    over_states,
-    read_arrows,
-)
+from pancakes_tui.formats.answers import arrow_grid
 from pancakes_tui.formats.answers.parts import (
     BLANKS,
     Answer,
@@ -93,7 +88,9 @@ class ArrayReader:
         return [parsed[cell] for cell in cells]
 
     def _place(self, row: int) -> str:
-        return cell_place(self.level, row) if self.is_like_map else self.tables.place(row)
+        return (
+            arrow_grid.cell_place(self.level, row) if self.is_like_map else self.tables.place(row)
+        )
 
     def _number(self, cell: str) -> float:
         return np.nan if cell.casefold() in BLANKS else parse_number(cell, self.marks)
@@ -144,11 +141,14 @@ class ArrayReader:
             parse = choice_parser(mdp, self.cells[self.acting].tolist())
             return self.tables.actions(self.acting, self._read(self.acting, parse))
         if has_numbers:
-            cells, marks = np.flatnonzero(cells_with_choice(level)), np.zeros_like(mdp.offered)
+            cells, marks = (
+                np.flatnonzero(arrow_grid.cells_with_choice(level)),
+                np.zeros_like(mdp.offered),
+            )
             chosen = self._read(cells, choice_parser(mdp, self.cells[cells].tolist()))
             for cell, actions in zip(cells.tolist(), chosen, strict=True):
                 marks[cell, actions] = True
             marks = marks[: level.geometry.n_places]
         else:
-            marks = read_arrows(level, self.cells.tolist())
-        return Part("actions", evenly(over_states(level, marks)))
+            marks = arrow_grid.read_arrows(level, self.cells.tolist())
+        return Part("actions", evenly(arrow_grid.over_states(level, marks)))

@@ -10,7 +10,7 @@ from pancakes_tui.formats.registry import format_of, level_in, read_text
 from pancakes_tui.world.gym_level import PREFIX, gym_level
 from pancakes_tui.world.level import Level
 
-MAX_MEBIBYTES = 16
+LEVEL_MEBIBYTES = 16
 CAMPAIGN = (
     "pancakes",
     "many-ways",
@@ -69,13 +69,6 @@ def find_level(source: str | PathLike[str]) -> Path:
     raise InputError(f"{unknown('level', str(source), named)} (`pancakes-tui levels` lists them)")
 
 
-def read_level(path: Path) -> tuple[Level, str]:
-    """The level, not yet checked against the rules, and the text of its file."""
-    with inside(path):
-        text = read_text(path, MAX_MEBIBYTES)
-        return level_in(path, text), text
-
-
 class Opened(NamedTuple):
     level: Level  # not yet checked against the rules
     path: Path | None = None
@@ -86,8 +79,9 @@ def open_level(source: str | PathLike[str]) -> Opened:
     if str(source).lower().startswith(PREFIX):
         with inside(source):
             return Opened(gym_level(str(source)[len(PREFIX) :]))
-    level, text = read_level(path := find_level(source))
-    return Opened(level, path, text)
+    with inside(path := find_level(source)):
+        text = read_text(path, LEVEL_MEBIBYTES)
+        return Opened(level_in(path, text), path, text)
 
 
 def ready(opened: Opened, source: object, **overrides: Any) -> Level:

@@ -9,13 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 import tomli  # the standard library's parser, compiled: three times as fast on a large map
 
-from pancakes_tui.engine.errors import (
-    MAX_STATES,
-    InputError,
-    check_limit,
-    inside,
-    unknown,
-)
+from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, inside, unknown
 from pancakes_tui.formats.levels.table import TableLevel, keys_in, read_sheet
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level

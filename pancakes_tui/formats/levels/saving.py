@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import tomlkit
+from tomlkit import items
 from tomlkit.exceptions import TOMLKitError
 
 from pancakes_tui.engine.errors import InputError
@@ -99,7 +100,7 @@ def _update(
 
 
 def _new_table(parent: MutableMapping[str, Any], key: str, path: tuple[str, ...]) -> Any:
-    if isinstance(parent, tomlkit.items.InlineTable):
+    if isinstance(parent, items.InlineTable):
         return tomlkit.inline_table()
     return tomlkit.table(is_super_table=not path)
 
@@ -107,9 +108,7 @@ def _new_table(parent: MutableMapping[str, Any], key: str, path: tuple[str, ...]
 def _block(text: str) -> Any:
     """A multi-line string that starts on a line of its own."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-    return tomlkit.items.String(
-        tomlkit.items.StringType.MLB, text, f"\n{escaped}", tomlkit.items.Trivia()
-    )
+    return items.String(items.StringType.MLB, text, f"\n{escaped}", items.Trivia())
 
 
 def table_text(level: Level) -> str:

@@ -115,7 +115,7 @@ class TableLevel(NamedLevel):
         has_actions = any(sheet.cells("action"))
         taken = sheet.read("action", self._filled_name if has_actions else lambda _: ONLY_ACTION)
         done, weights = sheet.read("done", parse_truth), self._start_weights(states[0])
-        self._refuse_typos(sheet, states, nexts, done, weights)
+        self._refuse_typos(sheet, states, nexts)
         actions = _numbered(taken)
         mdp = MDP.from_outcomes(
             n_states=len(numbers),
@@ -149,14 +149,8 @@ class TableLevel(NamedLevel):
                 raise InputError(f"line {sheet.line(row)}, start: {names[row]!r} has two weights")
         return weights or {first: 1.0}
 
-    def _refuse_typos(
-        self,
-        sheet: Sheet,
-        states: list[str],
-        nexts: list[str],
-        done: list[bool],
-        starts: Iterable[str],
-    ) -> None:
+    def _refuse_typos(self, sheet: Sheet, states: list[str], nexts: list[str]) -> None:
+        done, starts = sheet.read("done", parse_truth), self._start_weights(states[0])
         declared = set(self.transitions.read("state", self._cell_name))
         unsaid = dict.fromkeys(n for n, d in zip(nexts, done, strict=True) if not d)
         for typo, meant in near_misses((n for n in unsaid if n not in declared), set(states)):

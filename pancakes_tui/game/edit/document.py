@@ -6,13 +6,7 @@ from typing import Self, cast
 
 from pancakes_tui.engine.errors import InputError, PancakesError, inside, printable
 from pancakes_tui.formats.files import write_atomically
-from pancakes_tui.formats.levels.loading import (
-    MAX_MEBIBYTES,
-    open_level,
-    own_folder,
-    shipped_folder,
-    shipped_levels,
-)
+from pancakes_tui.formats.levels import loading
 from pancakes_tui.formats.registry import TOML, format_of, read_text, saved_text
 from pancakes_tui.game.history import History
 from pancakes_tui.world.grid_level import GridLevel
@@ -39,7 +33,7 @@ class Document:
 
     @classmethod
     def open(cls, source: str | Path) -> Self:
-        return cls(*open_level(source))
+        return cls(*loading.open_level(source))
 
     @classmethod
     def blank(cls, path: Path | None = None) -> Self:
@@ -52,7 +46,7 @@ class Document:
         path = Path(name)
         with inside(name):
             exists = path.exists()
-        if exists or name.lower() in shipped_levels() or name.lower().startswith(PREFIX):
+        if exists or name.lower() in loading.shipped_levels() or name.lower().startswith(PREFIX):
             return cls.open(name)
         path = path if path.suffix else path.with_suffix(".toml")
         if not format_of(path).save:
@@ -99,7 +93,7 @@ class Document:
             return self.path.with_suffix(".toml")
         words = "".join(c if c.isalnum() else " " for c in self.level.name.lower()).split()
         stem = "-".join(words)[:60] or "level"
-        return own_folder() / (f"my-{stem}.toml" if self.path else f"{stem}.toml")
+        return loading.own_folder() / (f"my-{stem}.toml" if self.path else f"{stem}.toml")
 
     def save(self, path: Path, overwrite: bool = False) -> None:
         with inside(path):
@@ -117,7 +111,7 @@ class Document:
         if self.text is None or self.path is None or path.resolve() != self.path.resolve():
             raise OverwriteError(f"{path} already exists.")
         try:
-            is_same = read_text(path, MAX_MEBIBYTES) == self.text
+            is_same = read_text(path, loading.LEVEL_MEBIBYTES) == self.text
         except InputError:
             is_same = False
         if not is_same:
@@ -125,4 +119,4 @@ class Document:
 
 
 def _is_shipped(path: Path) -> bool:
-    return path.resolve().parent == shipped_folder()
+    return path.resolve().parent == loading.shipped_folder()

@@ -36,9 +36,8 @@ def painted(level: GridLevel, cell: int, symbol: str) -> GridLevel:
     line = level.map[row][:column] + symbol + level.map[row][column + 1 :]
     on_offer = brushes(level)
     used = {s: on_offer[s] for s in (symbol, on_offer[symbol].needs) if s in on_offer}
-    return replace(
-        level, map=(*level.map[:row], line, *level.map[row + 1 :]), tiles={**level.tiles, **used}
-    )
+    rows = (*level.map[:row], line, *level.map[row + 1 :])
+    return replace(level, map=rows, tiles={**level.tiles, **used})
 
 
 def fenced(level: GridLevel, cell: int, other: int) -> GridLevel:
@@ -66,9 +65,7 @@ def reshaped(level: GridLevel, width: int, height: int, origin: Any = None) -> G
     new = replace(level, map=rows, origin=origin or level.origin)
     fences = []
     for pair in level.fences:
-        places = [
-            (row + height - level.height, column) for row, column in map(level.row_column, pair)
-        ]
+        places = [(y + height - level.height, x) for y, x in map(level.row_column, pair)]
         if all(row >= 0 and column < width for row, column in places):
             fences.append((new.cell_at(*places[0]), new.cell_at(*places[1])))
     return replace(new, fences=tuple(fences))

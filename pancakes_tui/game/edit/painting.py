@@ -75,9 +75,7 @@ class Painting:
         if level.geometry.has_directions:
             return arrows_text(level, self.actions)
         chosen = over_states(level, marked(mdp, self.actions)).argmax(axis=1)
-        rows = [
-            (mdp.name(s), mdp.actions[chosen[s]]) for s in np.flatnonzero(mdp.has_actions).tolist()
-        ]
+        rows = [(mdp.name(s), mdp.actions[a]) for s, a in enumerate(chosen) if mdp.has_actions[s]]
         return csv_text(["state", "action"], [list(map(protect, row)) for row in rows])
 
 

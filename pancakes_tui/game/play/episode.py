@@ -1,6 +1,6 @@
 """An episode in play."""
 
-import numpy as np
+from numpy.random import Generator
 
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, take_step
@@ -8,9 +8,7 @@ from pancakes_tui.engine.model.trajectories import returns
 
 
 class Episode:
-    def __init__(
-        self, mdp: MDP, rng: np.random.Generator, start: int | None = None, time: int = 0
-    ) -> None:
+    def __init__(self, mdp: MDP, rng: Generator, start: int | None = None, time: int = 0) -> None:
         self.mdp, self.rng = mdp, rng
         self.start, self.start_time = mdp.reset(rng) if start is None else start, time
         self.moves: list[Step] = []

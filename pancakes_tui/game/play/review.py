@@ -13,7 +13,7 @@ from pancakes_tui.game.scene import picture_of
 MOST_STARS = 3
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     mistake: float  # v*(s) − q*(s, a)
     luck: float  # r + γ v*(s′) − q*(s, a)
     best: Bools
@@ -29,7 +29,7 @@ class Account(NamedTuple):
     is_unaided: bool  # perfect, with the solver hidden and no undo
 
 
-def judge(solution: Solution, move: Step) -> Verdict:
+def judge(solution: Solution, move: Step) -> Judgement:
     now, state = solution.at(move.time), move.state
     v, q = float(now.v[state]), float(now.q[state, move.action])
     ahead = 0.0 if move.ends else solution.mdp.gamma * float(now.v_next[move.next_state])
@@ -37,7 +37,7 @@ def judge(solution: Solution, move: Step) -> Verdict:
     is_sure = [outcome.reward_sd for outcome in solution.mdp.outcomes(state, move.action)] == [0]
     is_fair = is_sure or abs(luck) < 1e-12 * abs(q) or np.isinf(q)
     best = now.best[state]
-    return Verdict(0.0 if best[move.action] else v - q, 0.0 if is_fair else luck, best)
+    return Judgement(0.0 if best[move.action] else v - q, 0.0 if is_fair else luck, best)
 
 
 def account(solution: Solution, episode: Episode) -> Account:

@@ -22,9 +22,8 @@ class Curve:
         count = self.count + len(returns)
         first, end = np.searchsorted(EDGES, [self.count + 1, count])
         sums = np.pad(self.sums, (0, end - len(self.sums)))
-        sums[first - 1 :] += np.add.reduceat(
-            returns, np.maximum(EDGES[first - 1 : end] - self.count, 0)
-        )
+        starts = np.maximum(EDGES[first - 1 : end] - self.count, 0)
+        sums[first - 1 :] += np.add.reduceat(returns, starts)
         return Curve(sums, count)
 
     def points(self) -> tuple[Floats, Floats]:

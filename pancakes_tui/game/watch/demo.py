@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from pancakes_tui.display.charts import Chart
 from pancakes_tui.engine.arrays import Bools, Floats
@@ -11,6 +11,7 @@ from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.game.scene import Picture
+from pancakes_tui.game.watch.timeline import P, Timeline
 
 
 class CodeLine(NamedTuple):
@@ -42,14 +43,15 @@ class Frame:
     done: bool = False
 
 
-class Show(ABC):
+class Demo(ABC, Generic[P]):
     units: tuple[str, ...]  # the sizes of step, smallest first
     usual_speed: int  # steps a second
+    timeline: Timeline[P]
     can_rewind = True
 
     @property
-    @abstractmethod
-    def mdp(self) -> MDP: ...
+    def mdp(self) -> MDP:
+        return self.timeline.now.mdp
 
     @abstractmethod
     def forward(self, unit: str, seconds: float) -> None:

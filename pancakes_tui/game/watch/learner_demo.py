@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
 from math import inf
 from time import perf_counter
 from typing import Self
@@ -14,8 +13,9 @@ from pancakes_tui.display.charts import Chart, Series
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
-from pancakes_tui.engine.learning.driver import Record
+from pancakes_tui.engine.learning.driver import Parts, Record
 from pancakes_tui.engine.learning.learner import Estimates
+from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import random_policy, row_max, tied_best
@@ -25,7 +25,7 @@ from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.solver.scoring import learned_value
 from pancakes_tui.game.scene import Picture
 from pancakes_tui.game.watch.curve import GROWTH, Curve
-from pancakes_tui.game.watch.demonstration import CodeLine, Frame, Show
+from pancakes_tui.game.watch.demo import CodeLine, Demo, Frame
 from pancakes_tui.game.watch.narration import own_numbers, rates_words, step_numbers
 from pancakes_tui.game.watch.timeline import Timeline
 from pancakes_tui.study.marking import differences
@@ -35,39 +35,30 @@ SCORING_SHARE = 0.03
 SCORED_AT_ONCE = 2000  # rows; a table this small is scored whenever it is stepped by hand
 
 
-@dataclass
-class Learning:
-    """A run and its curve, as a timeline's process."""
+class Learning(Run):
+    """A run that keeps its curve, as a timeline's process."""
 
-    run: Run
-    curve: Curve = field(default_factory=Curve)
-    episodes_at_once: int = LOG_SIZE
-    done = False
+    curve, done = Curve(), False
+    episodes_at_once: float = LOG_SIZE
 
-    @property
-    def steps(self) -> int:
-        return self.run.steps
+    def advance(self, steps: int, episodes: float = LOG_SIZE, expected: float = 0) -> Episodes:
+        return super().advance(steps, min(episodes, self.episodes_at_once), expected)
 
-    @property
-    def nbytes(self) -> int:
-        return self.run.nbytes
-
-    def advance(self, steps: int) -> None:
-        self.curve = self.curve.extended(self.run.advance(steps, self.episodes_at_once).returns)
-
-    def steer(self, action: int) -> None:
-        self.curve = self.curve.extended(self.run.steer(action).returns)
+    def _finished(self, parts: Parts) -> Episodes:
+        self.curve = self.curve.extended((log := super()._finished(parts)).returns)
+        return log
 
     def copy(self) -> Self:
-        return replace(self, run=self.run.copy(), episodes_at_once=LOG_SIZE)
+        (twin := super().copy()).episodes_at_once = LOG_SIZE
+        return twin
 
 
-class LearnerShow(Show):
+class LearnerDemo(Demo[Learning]):
     units, usual_speed = ("line", "step", "episode"), 15
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Learning) -> None:
         self.learner, self.can_rewind = run.learner, run.learner.is_native
-        self.timeline = Timeline(Learning(run), self.can_rewind)
+        self.timeline = Timeline(run, self.can_rewind)
         # Stepping by line reveals a step that has been taken. Until its update shows, so does the
         # table from before it.
         self.line: int | None = None
@@ -81,12 +72,8 @@ class LearnerShow(Show):
                 self._truth = evaluate(run.mdp, given)
 
     @property
-    def run(self) -> Run:
-        return self.timeline.now.run
-
-    @property
-    def mdp(self) -> MDP:
-        return self.run.mdp
+    def run(self) -> Learning:
+        return self.timeline.now
 
     def _lines(self) -> list[int]:
         """The lines of pseudocode that the last step ran."""
@@ -101,9 +88,9 @@ class LearnerShow(Show):
         line, self.line, self._is_steered, self._is_hurried = self.line, None, False, False
         episodes = self.run.episodes
         if unit == "episode":
-            self.timeline.now.episodes_at_once = 1
-            self.timeline.forward(inf, seconds, until=lambda now: now.run.episodes > episodes)
-            self.timeline.now.episodes_at_once = LOG_SIZE
+            self.run.episodes_at_once = 1
+            self.timeline.forward(inf, seconds, until=lambda now: now.episodes > episodes)
+            self.run.episodes_at_once = LOG_SIZE
             return
         if line is None:
             self._before = deepcopy(self.run.estimates) if unit == "line" else self._before
@@ -145,7 +132,7 @@ class LearnerShow(Show):
 
     def retune(self, settings: Settings) -> None:
         self.line = None
-        self.timeline.change(lambda now: now.run.retune(settings))
+        self.timeline.change(lambda now: now.retune(settings))
 
     def walking_policy(self) -> Floats:
         policy = self.run.policy()
@@ -230,11 +217,9 @@ class LearnerShow(Show):
         level = truth.start_value if truth else None
         _, episodes, values = np.array(self._scores).reshape(-1, 3).T
         name, mark = ("V at the start", "V") if self.learner.takes_policy else ("greedy value", "g")
-        returns = Series(*self.timeline.now.curve.points(), "first")
+        returns = Series(*self.run.curve.points(), "first")
         both = {"return": returns, name: Series(episodes, values, "second", mark)}
-        return {
-            key: Chart([one], "episode", level, keeps_beginning=True) for key, one in both.items()
-        }
+        return {key: Chart([both[key]], "episode", level, keeps_beginning=True) for key in both}
 
     def _code(self, record: Record | None) -> list[CodeLine]:
         exploration = self.run.settings.get("exploration", "").replace("epsilon", "ε")

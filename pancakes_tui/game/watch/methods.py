@@ -4,15 +4,14 @@ from typing import Any
 
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.learning.run import Run
 from pancakes_tui.engine.parameters import Settings, parameters_of, resolve
 from pancakes_tui.engine.planning.planners import PLANNERS
 from pancakes_tui.formats.answers.reading import read_policy
 from pancakes_tui.formats.own_agent import is_own, load_learner
 from pancakes_tui.game.session import Method
-from pancakes_tui.game.watch.demonstration import Show
-from pancakes_tui.game.watch.learner_demonstration import LearnerShow
-from pancakes_tui.game.watch.planner_demonstration import PlannerShow
+from pancakes_tui.game.watch.demo import Demo
+from pancakes_tui.game.watch.learner_demo import LearnerDemo, Learning
+from pancakes_tui.game.watch.planner_demo import PlannerDemo
 from pancakes_tui.world.level import Level
 
 # Every pair is tried again and again, so the whole table becomes q*. Where nothing is random, α
@@ -37,12 +36,12 @@ class Algorithm:
             return self.learner.settings(given)
         return resolve(self.name, self.parameters, given)
 
-    def show(self, level: Level, method: Method, seed: int) -> Show:
+    def demo(self, level: Level, method: Method, seed: int) -> Demo[Any]:
         settings = self.settings(method.settings)
         policy = read_policy(level, method.policy) if self.takes_policy else None
         if self.learner:
-            return LearnerShow(Run(level.mdp(), self.learner, settings, seed, policy=policy))
-        return PlannerShow(PLANNERS[self.name](level.mdp(), settings, policy))
+            return LearnerDemo(Learning(level.mdp(), self.learner, settings, seed, policy=policy))
+        return PlannerDemo(PLANNERS[self.name](level.mdp(), settings, policy))
 
 
 def menu(level: Level) -> dict[str, Method]:

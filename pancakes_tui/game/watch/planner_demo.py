@@ -7,32 +7,26 @@ import numpy as np
 
 from pancakes_tui.display.charts import Chart, Series
 from pancakes_tui.engine.arrays import Floats
-from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import evenly, marked, tied_best
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.planning.planner import Planner
 from pancakes_tui.engine.planning.policy_iteration import Phase, PolicyIteration
 from pancakes_tui.game.scene import Picture
-from pancakes_tui.game.watch.demonstration import CodeLine, Frame, Show
+from pancakes_tui.game.watch.demo import CodeLine, Demo, Frame
 from pancakes_tui.game.watch.timeline import Timeline
 from pancakes_tui.notation import action_names, counted, number
 from pancakes_tui.study.marking import differences
 
 
-class PlannerShow(Show):
+class PlannerDemo(Demo[Planner]):
     units, usual_speed = ("backup", "sweep"), 2
 
     def __init__(self, planner: Planner) -> None:
         self.timeline, self.size = Timeline(planner), len(planner.states)
 
-    @property
-    def mdp(self) -> MDP:
-        return self.timeline.now.mdp
-
     def forward(self, unit: str, seconds: float) -> None:
-        self.timeline.forward(
-            1 if unit == "backup" else self.size - self.timeline.now.steps % self.size
-        )
+        left = self.size - self.timeline.now.steps % self.size
+        self.timeline.forward(1 if unit == "backup" else left)
 
     def back(self, unit: str) -> None:
         before = self.timeline.now.steps - 1
@@ -83,9 +77,8 @@ class PlannerShow(Show):
         detail = ""
         if optimum is not None and optimum.mdp is mdp and not now.takes_policy:
             error = differences(picture.v, optimum.at(time).v)[mdp.has_actions].max()
-            detail = (
-                f"furthest from v*{' at this t' if mdp.horizon else ''}: {number(float(error))}"
-            )
+            when = " at this t" if mdp.horizon else ""
+            detail = f"furthest from v*{when}: {number(float(error))}"
         sweeps, residuals = np.array(now.residuals).reshape(-1, 2).T
         policy = now.policy
         if policy is not None and len(policy) > mdp.n_states:

@@ -5,6 +5,7 @@ from math import inf
 from time import perf_counter
 from typing import Generic, Protocol, Self, TypeVar
 
+from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.runtime.jit import Pace
 from pancakes_tui.engine.runtime.reporting import report
 
@@ -15,13 +16,13 @@ CHECKPOINT_SECONDS = 0.1
 
 
 class Process(Protocol):
-    @property
-    def steps(self) -> int: ...
-    @property
-    def done(self) -> bool: ...
+    mdp: MDP
+    steps: int
+    done: bool
+
     @property
     def nbytes(self) -> int: ...
-    def advance(self, steps: int) -> None:
+    def advance(self, steps: int) -> object:
         """Takes at least one step and at most `steps`."""
 
     def copy(self) -> Self: ...
@@ -35,15 +36,15 @@ class Timeline(Generic[P]):
         self.now = process
         self._checkpoints = [process.copy()] if reversible else []
         # By step: what the user changed there, and the step that they took there themselves.
-        self._changes: dict[int, tuple[Callable[[P], None], ...]] = {}
-        self._moves: dict[int, Callable[[P], None]] = {}
+        self._changes: dict[int, tuple[Callable[[P], object], ...]] = {}
+        self._moves: dict[int, Callable[[P], object]] = {}
         self._pace, self._unsaved_seconds = Pace(), 0.0
 
     @property
     def earliest(self) -> int:
         return self._checkpoints[0].steps if self._checkpoints else self.now.steps
 
-    def change(self, change: Callable[[P], None]) -> None:
+    def change(self, change: Callable[[P], object]) -> None:
         """Alters the process from here on, which drops any future that was rewound."""
         self._cut()
         change(self.now)
@@ -51,7 +52,7 @@ class Timeline(Generic[P]):
         if self._checkpoints and self._checkpoints[-1].steps == self.now.steps:
             self._checkpoints[-1] = self.now.copy()
 
-    def move(self, move: Callable[[P], None]) -> None:
+    def move(self, move: Callable[[P], object]) -> None:
         """Takes one step of the user's own."""
         self._cut()
         self._moves[self.now.steps] = move
@@ -92,9 +93,7 @@ class Timeline(Generic[P]):
         step = max(step, self.earliest)
         if step >= self.now.steps:
             return
-        self.now = next(
-            saved for saved in reversed(self._checkpoints) if saved.steps <= step
-        ).copy()
+        self.now = next(one for one in reversed(self._checkpoints) if one.steps <= step).copy()
         # One step back is often followed by more, so leave a checkpoint just before it.
         if step - self.now.steps > 2000:
             self.forward(step - self.now.steps - 1000)

@@ -19,9 +19,7 @@ class Walk:
         return self.episode.is_over or len(self.episode.moves) >= MOST_STEPS
 
     def step(self) -> None:
-        episode, mdp = self.episode, self.episode.mdp
+        episode, mdp, state = self.episode, self.episode.mdp, self.episode.state
         if not self.is_over:
-            row = row_of(mdp.table, episode.state, episode.time)
-            action = sample_action(self._policy, row, episode.rng)
-            offered = mdp.offered[episode.state]
-            episode.take(action if offered[action] else int(offered.argmax()))
+            a = sample_action(self._policy, row_of(mdp.table, state, episode.time), episode.rng)
+            episode.take(a if mdp.offered[state, a] else int(mdp.offered[state].argmax()))

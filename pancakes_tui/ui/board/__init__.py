@@ -80,6 +80,5 @@ def legend(scene: Scene, is_partial: bool) -> Text:
         return more
     low, high = scene.picture.span
     ramp = [("█", f"heat{step}") for step in range(0, HEAT_STEPS, 7)]
-    return Text.assemble(
-        more, " · " if is_partial else "", f"{squeezed(low, 6)} ", *ramp, f" {squeezed(high, 6)}"
-    )
+    more.append(" · " if is_partial else "")
+    return Text.assemble(more, f"{squeezed(low, 6)} ", *ramp, f" {squeezed(high, 6)}")

@@ -12,7 +12,7 @@ from pancakes_tui.ui.board.looks import ROBOT
 from pancakes_tui.ui.widgets.palette import FLOOR, PAPER, Palette, heat_steps
 from pancakes_tui.ui.widgets.panel import around
 
-NUMBER = 8  # columns for a number and its star
+NUMBER_WIDTH = 8  # columns for a number and its star
 
 
 def _fit(text: str, width: int) -> str:
@@ -46,9 +46,9 @@ class ListPainter:
         picture = None if layout in ("plain", "states") else scene.picture
         has_v = picture is not None and layout != "arrows"
         has_choice = mdp.n_actions > 1
-        room = width - 4 - name_width - NUMBER * has_v
+        room = width - 4 - name_width - NUMBER_WIDTH * has_v
         actions = range(0)
-        column = max(NUMBER, min(max(map(cell_len, mdp.actions)) + 2, room // mdp.n_actions))
+        column = max(NUMBER_WIDTH, min(max(map(cell_len, mdp.actions)) + 2, room // mdp.n_actions))
         if picture is not None and picture.q is not None and has_v and has_choice:
             fitting = room // column
             keeps_best = layout == "values" and fitting < mdp.n_actions
@@ -61,7 +61,7 @@ class ListPainter:
         def written(text: str, role: str = "text") -> Segment:
             return Segment(text, palette.cell(PAPER, False, role))
 
-        titles = [_right(picture.v_name, NUMBER - 1) + " "] if picture and has_v else []
+        titles = [_right(picture.v_name, NUMBER_WIDTH - 1) + " "] if picture and has_v else []
         titles += [_right(mdp.actions[action], column - 1) + " " for action in actions]
         header = f"    {_fit('state', name_width)}{''.join(titles)} {last}"
         strips = [Strip([written(header, "faint")])]
@@ -83,8 +83,10 @@ class ListPainter:
                     cells += [(q[state, a], listed[a] and acts, best[a]) for a in actions]
                 for index, (value, exists, is_best) in enumerate(cells):
                     ground = int(heat_steps(np.array(value), picture.span)) if exists else FLOOR
-                    text = squeezed(value, NUMBER - 2) if exists else ""
-                    text = text.rjust((column if index else NUMBER) - 1) + ("★" if is_best else " ")
+                    text = squeezed(value, NUMBER_WIDTH - 2) if exists else ""
+                    text = text.rjust((column if index else NUMBER_WIDTH) - 1) + (
+                        "★" if is_best else " "
+                    )
                     role = "strong" if is_best or (index == 0 and has_v) else "text"
                     row.append(Segment(text, palette.cell(ground, index % 2 == 1, role)))
                 listed = best

@@ -112,24 +112,18 @@ class BoardMode(Mode):
         place = self.geometry.label(inspection.state)
         self.inspector.show(inspection.lines, f"{name} at {place}", Text(summary, "ink"))
 
-    def inspect_values(
-        self,
-        mdp: MDP,
-        values: Values | None,
-        names: tuple[str, str] = ("v*", "q*"),
-        preferred: Bools | None = None,
-    ) -> int:
+    def inspect_values(self, mdp: MDP, values: Values | None, arrows: Bools | None = None) -> int:
         """Explains the cursor's state by exact values, or by the rules alone. Gives the action."""
-        state = self.cursor
+        state, of = self.cursor, "*" if arrows is None else "π"
         best = values.best[state] if isinstance(values, Solution) else None
-        action = self.action_in(mdp, state, best if preferred is None else preferred)
+        action = self.action_in(mdp, state, best if arrows is None else arrows)
         inspection = Inspection(self.geometry, mdp, state, action)
         if values is None:
             self.inspect(inspection, "rules")
         else:
-            summary = f"{names[0]} = {number(values.v[state], 3)}" if mdp.exists[state] else ""
+            summary = f"v{of} = {number(values.v[state], 3)}" if mdp.exists[state] else ""
             inspection = replace(inspection, q=values.q[state], best=best, v_next=values.v_next)
-            self.inspect(inspection, names[1], summary)
+            self.inspect(inspection, f"q{of}", summary)
         return inspection.action
 
     def action_cursor(self, right: int, down: int) -> None:

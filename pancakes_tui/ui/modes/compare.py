@@ -18,7 +18,7 @@ from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
 from pancakes_tui.game.scene import Picture, Scene
 from pancakes_tui.game.session import Lineup, Session
-from pancakes_tui.game.watch.learner_demonstration import learned_picture
+from pancakes_tui.game.watch.learner_demo import learned_picture
 from pancakes_tui.notation import counted, number
 from pancakes_tui.study.comparison import Band, Result, parse_entrant
 from pancakes_tui.ui import keys

@@ -106,7 +106,7 @@ class Policy(BoardMode):
         mdp, optimum, worth = self.session.level.mdp(), self.optimum, self.worth
         values = worth and worth.values.at(self.time)
         arrows = worth.arrows if worth else self.history.now.arrows(self.session.level)
-        action = self.inspect_values(mdp, values, ("vπ", "qπ"), arrows[self.cursor])
+        action = self.inspect_values(mdp, values, arrows[self.cursor])
         if values:
             picture = replace(picture_of(values), best=arrows)
         else:

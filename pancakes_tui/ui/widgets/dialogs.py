@@ -1,6 +1,6 @@
 """Small windows: a menu, a form and the help. Users' text goes in as Content, never as markup."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from rich.table import Table
@@ -38,12 +38,10 @@ class Dialog(ModalScreen[T | None]):
 
 
 class Menu(Dialog[str]):
-    def __init__(
-        self, title: str, options: Iterable[str], question: str = "", current: str = ""
-    ) -> None:
+    def __init__(self, title: str, options: list[str], question: str = "", at: str = "") -> None:
         super().__init__()
-        self._title, self._options, self._question = title, list(options), question
-        self._current = self._options.index(current) if current in self._options else 0
+        self._title, self._options, self._question = title, options, question
+        self._current = options.index(at) if at in options else 0
 
     def compose(self) -> ComposeResult:
         with self.frame(self._title, "Enter choose · Esc cancel", "menu"):

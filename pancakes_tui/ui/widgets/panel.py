@@ -61,9 +61,7 @@ class Panel(Widget):
             self.border_title = Content(title) if title else None
         if subtitle != self._titles[1]:
             rich = Text(subtitle) if isinstance(subtitle, str) else subtitle
-            self.border_subtitle = (
-                Content.from_rich_text(rich, self.palette.console) if subtitle else None
-            )
+            self.border_subtitle = Content.from_rich_text(rich, self.palette.console) or None
         self._titles = title, subtitle
         self._repaint()
 

@@ -78,10 +78,8 @@ class Play(BoardMode):
         self.account = None
         if episode.is_over and session.solution:
             self.account = account(session.solution, episode)
-            if session.scored_as and not episode.was_placed:
-                session.progress.record(
-                    session.scored_as, self.account.stars, self.account.is_unaided
-                )
+            if (name := session.scored_as) and not episode.was_placed:
+                session.progress.record(name, self.account.stars, self.account.is_unaided)
                 if warning := session.progress.warning():
                     self.complain(warning)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.game.play.review import Account, Verdict, judge
+from pancakes_tui.game.play.review import Account, Judgement, judge
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number, signed, term
 from pancakes_tui.ui.board.looks import about_text
@@ -20,7 +20,7 @@ class PlayPanels:
     reviewed: int | None
     is_hidden: bool
 
-    def _judge(self, move: Step) -> Verdict | None:
+    def _judge(self, move: Step) -> Judgement | None:
         solution = self.session.solution
         return None if solution is None or self.is_hidden else judge(solution, move)
 

@@ -5,7 +5,7 @@ from rich.text import Text
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import MOST_STARS, Account, Verdict
+from pancakes_tui.game.play.review import MOST_STARS, Account, Judgement
 from pancakes_tui.notation import action_names, counted, number, signed, term
 from pancakes_tui.ui.widgets.panel import figure
 from pancakes_tui.world.geometry import Geometry
@@ -21,13 +21,13 @@ def tone(value: float) -> str:
     return "good" if value > 0 else "bad" if value < 0 else "ink"
 
 
-def verdict_words(mdp: MDP, move: Step, verdict: Verdict) -> Text:
+def verdict_words(mdp: MDP, move: Step, verdict: Judgement) -> Text:
     if verdict.mistake == 0:
         return Text("✓ best move" if mdp.offered[move.state].sum() > 1 else "no choice", "good")
     return Text(f"✗ gave away {number(verdict.mistake)}", "bad")
 
 
-def luck_words(slip: str | None, verdict: Verdict | None) -> Text:
+def luck_words(slip: str | None, verdict: Judgement | None) -> Text:
     parts = [Text("💫 " + SLIPS.get(slip, f"slipped {slip}"), "accent")] if slip else []
     if verdict and verdict.luck:
         parts.append(figure("luck", signed(verdict.luck), tone(verdict.luck)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from rich.text import Text
 from textual.containers import Horizontal, Vertical
@@ -11,8 +12,8 @@ from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.parameters import Parameter
 from pancakes_tui.game.scene import VIEWS
 from pancakes_tui.game.session import Method, Session
-from pancakes_tui.game.watch.demonstration import Frame, Show
-from pancakes_tui.game.watch.learner_demonstration import LearnerShow
+from pancakes_tui.game.watch.demo import Demo, Frame
+from pancakes_tui.game.watch.learner_demo import LearnerDemo
 from pancakes_tui.game.watch.methods import Algorithm, menu
 from pancakes_tui.notation import counted
 from pancakes_tui.ui import keys
@@ -89,7 +90,7 @@ class Watch(BoardMode):
 
     def hints(self) -> str:
         play = "pause" if self.projector.is_playing else "play"
-        wheel = "←↑→↓ take the wheel|" if isinstance(self.projector.show, LearnerShow) else ""
+        wheel = "←↑→↓ take the wheel|" if isinstance(self.projector.demo, LearnerDemo) else ""
         common = "n step|x size|u back|+- speed|m method|p set|v view|g walk|r reset"
         return f"Space {play}|{common}|{wheel}hjkl inspect"
 
@@ -162,15 +163,15 @@ class Watch(BoardMode):
         projector, walk = self.projector, self.projector.walk
         projector.is_playing = False
         if walk is None:
-            projector.queue(lambda show: show.back(projector.unit))
+            projector.queue(lambda demo: demo.back(projector.unit))
             return
         projector.walk = walk if walk.episode.moves else None
         walk.episode.undo()
         projector.queue()
 
     def action_unit(self) -> None:
-        if show := self.projector.show:
-            self.projector.unit = show.units[show.units.index(self.projector.unit) - 1]
+        if demo := self.projector.demo:
+            self.projector.unit = demo.units[demo.units.index(self.projector.unit) - 1]
             self.draw()
 
     def action_speed(self, direction: int) -> None:
@@ -206,12 +207,12 @@ class Watch(BoardMode):
         self.projector.queue()
 
     def _steer(self, action: int | None) -> None:
-        def steer(show: Show) -> None:
-            if not isinstance(show, LearnerShow):
+        def steer(demo: Demo[Any]) -> None:
+            if not isinstance(demo, LearnerDemo):
                 raise InputError("only a learner can be steered; m chooses one")
             if action is None:
                 raise InputError("this level has no such move")
-            show.steer(action)
+            demo.steer(action)
 
         self.follow()
         self.projector.is_playing, self.projector.walk = False, None
@@ -247,10 +248,10 @@ class Watch(BoardMode):
                 self._use(method if is_preset else self.session.tuned.get(title or "", method))
 
         current = algorithm.title if algorithm else ""
-        self.app.push_screen(Menu("Method", [*methods, OWN_AGENT], current=current), chosen)
+        self.app.push_screen(Menu("Method", [*methods, OWN_AGENT], at=current), chosen)
 
     def action_parameters(self) -> None:
-        algorithm, show, old = self.projector.algorithm, self.projector.show, self.session.method
+        algorithm, demo, old = self.projector.algorithm, self.projector.demo, self.session.method
         if algorithm is None:
             return
         settings = self.frame.settings if self.frame else algorithm.settings(old.settings)
@@ -259,13 +260,12 @@ class Watch(BoardMode):
             if new is None or (new.settings, new.policy) == (settings, old.policy):
                 return
             self.session.tuned[algorithm.title] = new
-            changed = [
-                p for p in algorithm.parameters if new.settings.get(p.name) != settings.get(p.name)
-            ]
-            is_live = all(p.live for p in changed) and new.policy == old.policy
-            if is_live and isinstance(show, LearnerShow) and show.can_rewind:
+            fixed = {p.name for p in algorithm.parameters if not p.live}
+            changed = {name for name, _ in new.settings.items() ^ settings.items()}
+            is_live = new.policy == old.policy and not changed & fixed
+            if is_live and isinstance(demo, LearnerDemo) and demo.can_rewind:
                 self.session.method = new
-                self.projector.queue(lambda _: show.retune(new.settings))
+                self.projector.queue(lambda _: demo.retune(new.settings))
             else:
                 self._use(new)
 

@@ -1,6 +1,6 @@
-"""Runs a `Show` in the background and keeps its latest `Frame`.
+"""Runs a `Demo` in the background and keeps its latest `Frame`.
 
-Keys queue up jobs, and one worker runs them in turn. Nothing else touches the show, so it needs no
+Keys queue up jobs, and one worker runs them in turn. Nothing else touches the demo, so it needs no
 lock. Starting again means a new projector, so an abandoned job has nothing to spoil.
 """
 
@@ -9,17 +9,17 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pancakes_tui.engine.errors import InputError, PancakesError, printable
-from pancakes_tui.game.watch.demonstration import Frame, Show
+from pancakes_tui.game.watch.demo import Demo, Frame
 from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.modes.board_mode import BoardMode
 
 T = TypeVar("T")
-Job = Callable[[Show], object]
+Job = Callable[[Demo[Any]], object]
 FLAT_OUT = 0
 SPEEDS = (1, 2, 5, 15, 60, 300, FLAT_OUT)  # steps a second
 WALKING_SPEED = 5
@@ -28,7 +28,7 @@ FRAME_SECONDS = 1 / 15
 HURRIED_FRAME_SECONDS = 1 / 4  # drawing is what a key has to wait behind
 
 
-def _nothing(show: Show) -> None:
+def _nothing(demo: Demo[Any]) -> None:
     """The job of making a fresh frame."""
 
 
@@ -38,7 +38,7 @@ class Projector:
         self.level, self.method = self._session.level, self._session.method
         self.unit, self.speed, self.is_playing, self.trouble = unit, speed, False, ""
         self.algorithm: Algorithm | None = None
-        self.show: Show | None = None
+        self.demo: Demo[Any] | None = None
         self.frame: Frame | None = None
         self.walk: Walk | None = None
         self._jobs: deque[Job] = deque()
@@ -54,11 +54,11 @@ class Projector:
             self.viewer.app.run_worker(self._run(), group="watch")
 
     def forward(self) -> None:
-        self.queue(lambda show: show.forward(self.unit, 1.0))
+        self.queue(lambda demo: demo.forward(self.unit, 1.0))
 
     def begin_walk(self) -> None:
-        def begin(show: Show) -> None:
-            self.walk = Walk(show.mdp, show.walking_policy(), self._session.rng)
+        def begin(demo: Demo[Any]) -> None:
+            self.walk = Walk(demo.mdp, demo.walking_policy(), self._session.rng)
 
         self.queue(begin)
 
@@ -71,23 +71,23 @@ class Projector:
     async def _run(self) -> None:
         """Until there is nothing left to do."""
         try:
-            show = self.show = self.show or await self._start()
+            demo = self.demo = self.demo or await self._start()
             while self._jobs:
                 began = monotonic()
-                await self._do(show, self._jobs.popleft())
+                await self._do(demo, self._jobs.popleft())
                 await self._plan(began)
         except PancakesError as error:
             self.trouble, self.is_playing = printable(str(error)), False
             self.viewer.draw()
         self._is_running = False
 
-    async def _start(self) -> Show:
+    async def _start(self) -> Demo[Any]:
         method, seed = self.method, self._session.seed
         self.algorithm = await self._work(partial(Algorithm, method.name))
-        show = await self._work(partial(self.algorithm.show, self.level, method, seed))
-        if self.unit not in show.units:
-            self.unit, self.speed = show.units[1], show.usual_speed
-        return show
+        demo = await self._work(partial(self.algorithm.demo, self.level, method, seed))
+        if self.unit not in demo.units:
+            self.unit, self.speed = demo.units[1], demo.usual_speed
+        return demo
 
     async def _work(self, work: Callable[[], T]) -> T:
         future = in_background(work, lambda words: self.viewer.show_busy(words))
@@ -98,12 +98,12 @@ class Projector:
         finally:
             self.viewer.show_busy("")
 
-    async def _do(self, show: Show, job: Job) -> None:
+    async def _do(self, demo: Demo[Any], job: Job) -> None:
         asked = self._session.solution, self.viewer.view, self.viewer.pinned_time
 
         def framed() -> Frame:
-            job(show)
-            return show.frame(*asked)
+            job(demo)
+            return demo.frame(*asked)
 
         try:
             self.frame = await self._work(framed)
@@ -115,7 +115,7 @@ class Projector:
         is_done = self.frame is not None and self.frame.done and not self.walk
         speed = min(self.speed or WALKING_SPEED, WALKING_SPEED) if self.walk else self.speed
         if self.is_playing and speed == FLAT_OUT and not (self._jobs or is_done):
-            self.queue(lambda show: show.hurry(HURRIED_FRAME_SECONDS, lambda: bool(self._jobs)))
+            self.queue(lambda demo: demo.hurry(HURRIED_FRAME_SECONDS, lambda: bool(self._jobs)))
             return
         self.viewer.draw()
         if self.is_playing and not self._jobs:
@@ -133,9 +133,9 @@ class Projector:
             self.queue(partial(_several, self.unit, max(1, round(speed * FRAME_SECONDS))))
 
 
-def _several(unit: str, count: int, show: Show) -> None:
+def _several(unit: str, count: int, demo: Demo[Any]) -> None:
     deadline = monotonic() + FRAME_SECONDS
     for _ in range(count):
-        show.forward(unit, FRAME_SECONDS)
+        demo.forward(unit, FRAME_SECONDS)
         if monotonic() > deadline:
             break

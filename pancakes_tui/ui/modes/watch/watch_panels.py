@@ -12,7 +12,7 @@ from pancakes_tui.engine.model.policies import tied_best
 from pancakes_tui.engine.parameters import Parameter, Settings
 from pancakes_tui.engine.planning.value_iteration import action_values
 from pancakes_tui.game.session import Method
-from pancakes_tui.game.watch.demonstration import Frame
+from pancakes_tui.game.watch.demo import Frame
 from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
 from pancakes_tui.notation import counted, number
@@ -92,9 +92,8 @@ def draw_code(panel: Panel, title: str, frame: Frame, pace: Text) -> None:
         return Text.assemble((left, "current" if is_current else ""), right)
 
     subtitle = Text.assemble((f"{frame.detail} · " if frame.detail else "", "ink"), pace)
-    panel.show(
-        lambda *size: [written(*line) for line in shown], f"{title} · {frame.status}", subtitle
-    )
+    lines = [written(*line) for line in shown]
+    panel.show(lambda width, height: lines, f"{title} · {frame.status}", subtitle)
 
 
 def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> Form[Method]:
