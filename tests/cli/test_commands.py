@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from matplotlib.image import imread
 
 import pancakes_tui
 from pancakes_tui import __version__, load_level, train
+from pancakes_tui.engine.runtime import jit
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text("utf-8"))
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_agent.py"
@@ -259,3 +261,11 @@ def test_a_task_that_never_ends_is_measured_by_step(run, write):
     said = run("train teleports --steps 5000 --plot f.svg").out
     assert "1 run of 5,000 steps" in said and "Reward per step" in said
     assert "<!-- reward -->" in Path("f.svg").read_text()
+
+
+def test_kernels_of_other_versions_are_removed_when_stale(write, monkeypatch):
+    old, recent = (write(f"cache/kernels-{name}/x", "").parent for name in ("old", "recent"))
+    os.utime(old, (0, 0))
+    monkeypatch.setenv("PANCAKES_TUI_CACHE", str(old.parent))
+    folder = jit._cache_folder.__wrapped__()
+    assert sorted(old.parent.iterdir()) == sorted([folder, recent])
