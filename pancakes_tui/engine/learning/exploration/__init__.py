@@ -5,11 +5,13 @@ from dataclasses import replace
 from pancakes_tui.engine.learning.exploration.choice import Exploration
 from pancakes_tui.engine.learning.exploration.epsilon_greedy import EpsilonGreedy
 from pancakes_tui.engine.learning.exploration.softmax import Softmax
+from pancakes_tui.engine.learning.exploration.ucb import UpperConfidence
 from pancakes_tui.engine.parameters import Parameter, parameters_of
 
 EXPLORATIONS: dict[str, type[Exploration]] = {
     "epsilon-greedy": EpsilonGreedy,
     "softmax": Softmax,
+    "ucb": UpperConfidence,
 }
 USUAL = next(iter(EXPLORATIONS))
 EXPLORING = [
