@@ -102,7 +102,7 @@ class Line(NamedTuple):
     code: str
     shows: str
     does: Literal["choose", "move", "think", "update"] = "think"
-    at_end: bool = False  # runs only when an episode is over
+    only: str = ""  # it runs only when the number of this name is not 0
 
 
 MOVE = Line("take A, see R, S′", "R = {r}, S′ = {s2}", "move")

@@ -77,9 +77,9 @@ class LearnerDemo(Demo[Learning]):
 
     def _lines(self) -> list[int]:
         """The lines of pseudocode that the last step ran."""
-        record = self.run.record
-        is_over = record is not None and (record.step.ends or record.cut)
-        return [i for i, line in enumerate(self.learner.pseudocode) if is_over or not line.at_end]
+        own = own_numbers(self.run.record.numbers) if self.run.record else {}
+        lines = enumerate(self.learner.pseudocode)
+        return [i for i, line in lines if not line.only or own.get(line.only)]
 
     def _reveal(self, line: int) -> None:
         self.line = line if line < self._lines()[-1] else None

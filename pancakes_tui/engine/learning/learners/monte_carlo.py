@@ -28,6 +28,7 @@ class Trail(NamedTuple):
 class Returns(NamedTuple):
     """Of the last update, which is that of S₀."""
 
+    is_over: bool
     length: int
     target: float
     before: float
@@ -41,7 +42,7 @@ def note(trail: Trail, entry: int, reward: float) -> Returns:
     length = trail.length[0]
     trail.entries[length], trail.rewards[length], trail.length[0] = entry, reward, length + 1
     trail.pending[entry] += 1
-    return Returns(length + 1, 0.0, 0.0, 0.0, 0.0, 0.0)
+    return Returns(False, length + 1, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 @kernel
@@ -56,7 +57,7 @@ def learn_returns(table: Floats, tail: float, trail: Trail, context: Context[Any
             before, alpha = table[entry], context.step_size.at(trail.updates[entry])
             table[entry] += alpha * (g - table[entry])
     trail.length[0] = 0
-    return Returns(length, g, before, g - before, alpha, table[trail.entries[0]])
+    return Returns(True, length, g, before, g - before, alpha, table[trail.entries[0]])
 
 
 def empty_trail(setup: Setup, entries: int) -> Trail:
@@ -98,8 +99,8 @@ def _waiting(update: str) -> tuple[Line, ...]:
     return (
         MOVE,
         Line("note the step", "{length} so far"),
-        Line("at the end, back: G ← R + γ G", "G₀ = {target}", at_end=True),
-        Line(f"first visits: {update}", f"S₀: {tabular.UPDATE_SHOWS}", "update", at_end=True),
+        Line("at the end, back: G ← R + γ G", "G₀ = {target}", only="is_over"),
+        Line(f"first visits: {update}", f"S₀: {tabular.UPDATE_SHOWS}", "update", only="is_over"),
     )
 
 
