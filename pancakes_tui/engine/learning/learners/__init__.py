@@ -8,6 +8,7 @@ from pancakes_tui.engine.learning.learners.double_q import DoubleQ
 from pancakes_tui.engine.learning.learners.dyna_q import DynaQ
 from pancakes_tui.engine.learning.learners.expected_sarsa import ExpectedSarsa
 from pancakes_tui.engine.learning.learners.monte_carlo import MonteCarlo, MonteCarloPrediction
+from pancakes_tui.engine.learning.learners.n_step_sarsa import NStepSarsa
 from pancakes_tui.engine.learning.learners.q_learning import QLearning
 from pancakes_tui.engine.learning.learners.sarsa import Sarsa
 from pancakes_tui.engine.learning.learners.sarsa_lambda import SarsaLambda
@@ -21,6 +22,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         Sarsa(),
         ExpectedSarsa(),
         DoubleQ(),
+        NStepSarsa(),
         SarsaLambda(),
         DynaQ(),
         MonteCarlo(),
