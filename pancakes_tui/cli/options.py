@@ -134,7 +134,6 @@ def learner_options(command: Command) -> Command:
 
     def option(p: Parameter) -> Decorator:
         users = [name for name, learner in LEARNERS.items() if p in parameters_of(learner.own)]
-        users = [p.needs[1]] if p.needs else users
         words, flag = f"{', '.join(users)}: {p.help}" if users else p.help, p.name.replace("_", "-")
         if p.default is False:
             return click.option(f"--{flag}", is_flag=True, help=f"{words}.")

@@ -17,14 +17,12 @@ import numpy as np
 
 from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.formats.files import write_atomically
-from pancakes_tui.formats.levels.loading import open_level
 from pancakes_tui.formats.levels.parsing import parse_level
 from pancakes_tui.formats.levels.saving import level_text
 from pancakes_tui.formats.registry import level_in
 from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.edit.painting import Painting, Sketch, shape_of
 from pancakes_tui.game.session import Session
-from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
 
 DRAFT_FORMAT = 1
@@ -39,7 +37,7 @@ class Draft(msgspec.Struct):
     format: int
     name: str
     path: bytes | None  # a file's name need not be valid text
-    text: str | None  # what that file held
+    text: str | None  # what that file held, or the name of a world
     grid: str | None  # TOML of the level as edited
     overrides: dict[str, Any]
     policies: list[PaintedPolicy]
@@ -48,8 +46,8 @@ class Draft(msgspec.Struct):
         path = None if self.path is None else Path(os.fsdecode(self.path))
         if path and self.text is not None:
             document = Document(level_in(path, self.text), path, self.text)
-        elif self.grid is None:
-            document = Document(*open_level(PREFIX + self.name))
+        elif self.text is not None:
+            document = Document.open(self.text)
         else:
             document = Document.blank(path)
         if self.grid is not None and (edited := parse_level(self.grid)) != document.level:

@@ -3,11 +3,10 @@
 import warnings
 from dataclasses import replace
 
-from pancakes_tui.engine.errors import InputError, PancakesError, missing_extra, unknown
+from pancakes_tui.engine.errors import InputError, missing_extra, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.world.named_level import ModelLevel
 
-PREFIX = "gym:"
 # Gymnasium names its actions only in its documentation.
 ACTIONS = {
     "FrozenLakeEnv": ("west", "south", "east", "north"),
@@ -30,7 +29,7 @@ def gym_level(name: str) -> ModelLevel:
         with warnings.catch_warnings(action="ignore"):
             env = gymnasium.make(spec)
     except Exception as error:
-        raise PancakesError(f"{PREFIX}{name}: {' '.join(str(error).split())[:200]}") from None
+        raise InputError(" ".join(str(error).split())[:200]) from None
     mdp = MDP.from_gymnasium(env, 1.0, actions=ACTIONS.get(type(env.unwrapped).__name__))
     names = mdp.state_names or tuple(map(str, range(mdp.n_states)))
     return ModelLevel.of(replace(mdp, state_names=names), spec.id)

@@ -40,10 +40,6 @@ class Training:
     stride: int  # 1, unless there were so many episodes that only every stride-th is kept
     n_cut: int
 
-    @classmethod
-    def of(cls, run: Run, log: Log) -> "Training":
-        return cls(run, *log.episodes(), log.stride, log.n_cut)
-
     def __repr__(self) -> str:
         return f"<Training: {self.run.learner.name}, {self.run.episodes} episodes>"
 
@@ -124,7 +120,7 @@ def finish(run: Run, episodes: int | None, steps: int | None, runs: int = 1) -> 
         report("training", max(run.episodes / most_episodes, run.steps / most_steps))
         advance = partial(run.advance, episodes=most_episodes - run.episodes, expected=expected)
         log.add(pace.run(advance, most_steps - run.steps))
-    return Training.of(run, log)
+    return Training(run, *log.episodes(), log.stride, log.n_cut)
 
 
 def replay(run: Run, episodes: Iterable[list[Step]]) -> Training:
@@ -134,4 +130,4 @@ def replay(run: Run, episodes: Iterable[list[Step]]) -> Training:
         for step, following in pairwise(steps):
             log.add(run.observe(step, following.action))
         log.add(run.observe(steps[-1], None, cut=not steps[-1].ends))
-    return Training.of(run, log)
+    return Training(run, *log.episodes(), log.stride, log.n_cut)

@@ -1,5 +1,6 @@
 """Finding a level by name or path."""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,10 +8,12 @@ from typing import Any, NamedTuple
 from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.formats.files import data_folder
 from pancakes_tui.formats.registry import format_of, level_in, read_text
-from pancakes_tui.world.gym_level import PREFIX, gym_level
+from pancakes_tui.world.gym_level import gym_level
 from pancakes_tui.world.level import Level
 
 LEVEL_MEBIBYTES = 16
+# Worlds that are code, opened as `kind:argument`.
+WORLDS: dict[str, Callable[[str], Level]] = {"gym": gym_level}
 CAMPAIGN = (
     "pancakes",
     "many-ways",
@@ -71,14 +74,15 @@ def find_level(source: str | PathLike[str]) -> Path:
 
 class Opened(NamedTuple):
     level: Level  # not yet checked against the rules
-    path: Path | None = None
-    text: str | None = None
+    path: Path | None
+    text: str  # of its file; with no file, the name that it was opened by
 
 
 def open_level(source: str | PathLike[str]) -> Opened:
-    if str(source).lower().startswith(PREFIX):
+    kind, colon, argument = str(source).partition(":")
+    if colon and kind.lower() in WORLDS:
         with inside(source):
-            return Opened(gym_level(str(source)[len(PREFIX) :]))
+            return Opened(WORLDS[kind.lower()](argument), None, str(source))
     with inside(path := find_level(source)):
         text = read_text(path, LEVEL_MEBIBYTES)
         return Opened(level_in(path, text), path, text)

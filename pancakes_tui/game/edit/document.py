@@ -10,7 +10,6 @@ from pancakes_tui.formats.levels import loading
 from pancakes_tui.formats.registry import TOML, format_of, read_text, saved_text
 from pancakes_tui.game.history import History
 from pancakes_tui.world.grid_level import GridLevel
-from pancakes_tui.world.gym_level import PREFIX
 from pancakes_tui.world.level import Level
 
 BLANK_MAP = ("......P", ".......", ".......", ".......", "S......")
@@ -46,7 +45,7 @@ class Document:
         path = Path(name)
         with inside(name):
             exists = path.exists()
-        if exists or name.lower() in loading.shipped_levels() or name.lower().startswith(PREFIX):
+        if exists or name.lower().partition(":")[0] in loading.shipped_levels() | loading.WORLDS:
             return cls.open(name)
         path = path if path.suffix else path.with_suffix(".toml")
         if not format_of(path).save:

@@ -40,7 +40,7 @@ class BoardMode(Mode):
     @property
     def focus_state(self) -> int:
         """Where the cursor is until the user moves it."""
-        raise NotImplementedError
+        return self.session.level.mdp().first_start
 
     @property
     def focus_time(self) -> int:

@@ -68,9 +68,6 @@ class Compare(Mode):
         yield self.table
         yield Horizontal(*self.boards, id="policies")
 
-    def on_mount(self) -> None:
-        self.level_changed()
-
     def level_changed(self) -> None:
         self.finished, self.trouble, self.is_running_now = [], "", True
         self._run()

@@ -57,11 +57,8 @@ class Edit(BoardMode):
     def _brush_names(self) -> list[str]:
         return [*editing.brushes(self.level), FENCE]
 
-    @property
-    def focus_state(self) -> int:
-        return 0
-
     def follow(self) -> None:
+        """The cursor is the brush, so it stays where it is."""
         self.pinned_time = self.chosen = None
 
     def hints(self) -> str:

@@ -80,7 +80,7 @@ class Mode(Screen[None]):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.draw()
+        self.level_changed()
 
     def on_key(self) -> None:
         self.app.clear_notifications()
@@ -89,7 +89,7 @@ class Mode(Screen[None]):
         self.draw()
 
     def level_changed(self) -> None:
-        """The session's level has another γ."""
+        """The session's level is new to the mode, or has another γ."""
         self.draw()
 
     def leave(self) -> None:

@@ -67,15 +67,9 @@ class Policy(BoardMode):
         yield Horizontal(self.board, Vertical(self.facts, self.inspector, id="side"))
         yield self.story
 
-    @property
-    def focus_state(self) -> int:
-        return self.session.level.mdp().first_start
-
-    def on_mount(self) -> None:
-        self.level_changed()
-
     def level_changed(self) -> None:
         self._evaluate()
+        self.draw()
 
     @work(exclusive=True)
     async def _evaluate(self, change: Callable[[], Painting] | None = None) -> None:

@@ -15,9 +15,9 @@ EXPLORATIONS: dict[str, type[Exploration]] = {
 }
 USUAL = next(iter(EXPLORATIONS))
 EXPLORING = [
-    replace(p, needs=("exploration", name))
+    Parameter(USUAL, "exploration", "how it chooses", choices=(*EXPLORATIONS,), name="exploration")
+] + [
+    replace(p, needs=("exploration", name), help=f"{name}: {p.help}")
     for name, kind in EXPLORATIONS.items()
     for p in parameters_of(kind)
 ]
-_CHOICE = Parameter(USUAL, "exploration", "how it explores", choices=tuple(EXPLORATIONS))
-EXPLORING.append(replace(_CHOICE, name="exploration"))

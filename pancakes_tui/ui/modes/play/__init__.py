@@ -63,9 +63,6 @@ class Play(BoardMode):
     def focus_time(self) -> int:
         return min(self._in_focus.time, self.horizon - 1)
 
-    def on_mount(self) -> None:
-        self._settle()
-
     def level_changed(self) -> None:
         self._settle()
         self.draw()

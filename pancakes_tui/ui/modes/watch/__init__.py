@@ -42,19 +42,16 @@ class Watch(BoardMode):
         yield Horizontal(self.board, Vertical(self.inspector, *self.charts, id="side"))
         yield self.code
 
-    def on_mount(self) -> None:
-        parked = self.game.projector
-        if parked and parked.level is self.session.level:
-            self.projector, parked.viewer = parked, self
-            parked.queue()
-        else:
-            self.action_restart()
-
     def leave(self) -> None:
         super().leave()
         self.projector.is_playing = False  # the run is kept for when the user comes back
 
     def level_changed(self) -> None:
+        if (parked := self.game.projector) and parked.level is self.session.level:
+            self.projector, parked.viewer = parked, self
+            parked.queue()
+            self.draw()
+            return
         if self.frame and any(line.numbers for line in self.frame.code):
             self.complain("Another γ is another problem, so the run starts again.")
         self.action_restart()
@@ -72,9 +69,7 @@ class Watch(BoardMode):
         if projector.walk:
             return projector.walk.episode.state
         is_a_blur = projector.is_playing and not FLAT_OUT < projector.speed <= FOLLOWABLE
-        if self.frame is None or is_a_blur:
-            return self.session.level.mdp().first_start
-        return self.frame.focus
+        return super().focus_state if self.frame is None or is_a_blur else self.frame.focus
 
     @property
     def time(self) -> int:
@@ -193,7 +188,7 @@ class Watch(BoardMode):
         self.projector.queue()
 
     def action_time(self, direction: int) -> None:
-        self.pinned_time = (self.time + direction) % self.horizon
+        super().action_time(direction)
         self.projector.queue()
 
     def action_escape(self) -> None:
