@@ -8,9 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from pancakes_tui import load_level, train
 from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.parameters import setting_text
 from pancakes_tui.engine.planning.planners import PLANNERS
+from pancakes_tui.formats.levels.loading import WORLDS
+from pancakes_tui.formats.registry import FORMATS, Format
 from pancakes_tui.ui import keys
+from tests.making import compiling
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,3 +50,27 @@ def test_every_key_and_agent_is_listed():
             assert f"| `{key.shown}` | {key.help} |" in listed
     agents = (ROOT / "docs" / "agents.md").read_text("utf-8")
     assert all(f"`{name}`" in agents for name in PLANNERS | LEARNERS)
+
+
+def test_every_setting_is_listed():
+    agents, seen = (ROOT / "docs" / "agents.md").read_text("utf-8"), {}
+    for learner in LEARNERS.values():
+        for p in learner.parameters:
+            option = p.name.replace("_", "-")
+            seen.setdefault(option, f"| `--{option}` | {setting_text(p.default)} | {p.help} |")
+    assert not (missing := [row for row in seen.values() if row not in agents]), "\n".join(missing)
+
+
+def test_the_walkthroughs_work(run, write, monkeypatch):
+    added = {}
+    for language, code in BLOCK.findall((ROOT / "docs" / "architecture.md").read_text("utf-8")):
+        if language == "py":
+            exec(code, added)
+    monkeypatch.setitem(LEARNERS, "hysteretic", added["Hysteretic"]())
+    monkeypatch.setitem(WORLDS, "ladder", added["ladder"])
+    monkeypatch.setitem(FORMATS, ".line", Format(added["parse_one_line"]))
+    with compiling(False):
+        result = train(load_level("ladder:1").mdp(), "hysteretic", steps=1, alpha=1, epsilon=0)
+    assert result.q[0].tolist() in ([-0.5, 0], [0, -1])
+    assert run("solve ladder:5 --json").json["start_value"] == -5
+    assert run("solve --json", write("a.line", "..P/S..")).json["start_value"] == 8
