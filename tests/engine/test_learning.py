@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from pancakes_tui import PancakesError, load_level, solve, train
+from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.learning.learners.dyna_q import recall
 from pancakes_tui.engine.learning.run import Run
@@ -151,6 +152,17 @@ def test_plain_and_compiled_runs_give_the_same_table(name):
         advance(compiled, 1500)
     assert_equal(compiled.estimates, plain.estimates)
     assert plain.record == compiled.record
+
+
+@pytest.mark.parametrize("exploration", EXPLORATIONS)
+def test_plain_and_compiled_runs_explore_alike(exploration):
+    model = mdp("S.x/.MP", slip={"left": 0.2}, blocked="forbid", tiles={"x": {"reward_sd": 1}})
+    tables = []
+    for compiles in (False, True):
+        with compiling(compiles):
+            tables.append(train(model, "expected-sarsa", steps=1500, exploration=exploration).q)
+    assert_array_equal(*tables)
+    assert np.isfinite(tables[0][model.offered]).all()
 
 
 @given(levels(), st.sampled_from(list(LEARNERS)))

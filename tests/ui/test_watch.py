@@ -175,3 +175,24 @@ async def test_a_late_click_on_a_screen_that_was_left_does_nothing(game, mode):
         old.draw()
         assert old.board.scene.geometry.name == "Pancakes"
         assert not player.session.document.is_changed
+
+
+async def test_the_way_of_exploring_can_change_in_the_middle_of_a_run(game):
+    async with game("cliff", "Watch", agent=("n-step-sarsa", {"epsilon": 0.3})) as player:
+        await player.press("n n n n p down left enter n")
+        assert player.sees("step 5") and player.sees("A′ ← ucb(Q, S′)")
+        assert player.sees("α 0.1 c 2 n 4")
+        await player.press("u u")
+        assert player.sees("A′ ← ε-greedy(Q, S′)")
+
+
+async def test_compare_takes_every_way_of_exploring(game):
+    async with game() as player:
+        lineup = player.session.lineup
+        lineup.entrants = ("sarsa exploration=softmax τ=2", "n-step-sarsa exploration=ucb")
+        lineup.runs, lineup.episodes = 2, 5
+        await player.press("3")
+        assert [one.result.entrant.label for one in player.mode.finished] == [
+            "SARSA, exploration softmax, τ 2",
+            "n-step SARSA, exploration ucb",
+        ]

@@ -14,6 +14,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Parts, Record
+from pancakes_tui.engine.learning.exploration import title_of
 from pancakes_tui.engine.learning.learner import Estimates
 from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
@@ -222,7 +223,7 @@ class LearnerDemo(Demo[Learning]):
         return {key: Chart([both[key]], "episode", level, keeps_beginning=True) for key in both}
 
     def _code(self, record: Record | None) -> list[CodeLine]:
-        exploration = self.run.settings.get("exploration", "").replace("epsilon", "ε")
+        exploration = title_of(self.run.settings.get("exploration", ""))
         numbers = step_numbers(self.run, record) if record else {}
         current = (self._lines()[-1] if self.line is None else self.line) if record else -1
         lines = []

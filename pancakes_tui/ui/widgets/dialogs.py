@@ -61,7 +61,8 @@ class Chooser(Select[str]):
         Binding("enter", "screen.apply"),
         Binding("up", "screen.go(-1)"),
         Binding("down", "screen.go(1)"),
-        Binding("left,right", "next_value"),
+        Binding("left", "turn(-1)"),
+        Binding("right", "turn(1)"),
     ]
 
     def __init__(self, value: str, choices: tuple[str, ...]) -> None:
@@ -69,8 +70,8 @@ class Chooser(Select[str]):
         super().__init__(options, value=value, allow_blank=False, compact=True)
         self._choices = choices
 
-    def action_next_value(self) -> None:
-        self.value = self._choices[(self._choices.index(str(self.value)) + 1) % len(self._choices)]
+    def action_turn(self, by: int) -> None:
+        self.value = self._choices[(self._choices.index(str(self.value)) + by) % len(self._choices)]
 
 
 def _input(field: Parameter) -> Input | Chooser:

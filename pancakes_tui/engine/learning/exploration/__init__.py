@@ -13,11 +13,17 @@ EXPLORATIONS: dict[str, type[Exploration]] = {
     "softmax": Softmax,
     "ucb": UpperConfidence,
 }
+
+
+def title_of(name: str) -> str:
+    return name.replace("epsilon", "ε")
+
+
 USUAL = next(iter(EXPLORATIONS))
 EXPLORING = [
     Parameter(USUAL, "exploration", "how it chooses", choices=(*EXPLORATIONS,), name="exploration")
 ] + [
-    replace(p, needs=("exploration", name), help=f"{name}: {p.help}")
+    replace(p, needs=("exploration", name), help=f"{title_of(name)}: {p.help}")
     for name, kind in EXPLORATIONS.items()
     for p in parameters_of(kind)
 ]

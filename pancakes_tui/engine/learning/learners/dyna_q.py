@@ -16,11 +16,13 @@ from pancakes_tui.engine.learning.tabular import Control, Update, initial_q
 from pancakes_tui.engine.parameters import parameter
 from pancakes_tui.engine.runtime.jit import kernel
 
+MODELS = ("auto", "latest", "counts")
+
 
 class Planning(NamedTuple):
     planning: int = parameter(10, "planning", "rehearsed steps for each real one", 0, 10_000)
     model: int = parameter(
-        "auto", "model", "auto counts if needed", choices=("auto", "latest", "counts"), live=False
+        "auto", "model", "auto counts where outcomes vary", choices=MODELS, live=False
     )
 
 
