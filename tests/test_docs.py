@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from pancakes_tui import load_level, train
+from pancakes_tui.cli.commands.train import command as train_command
 from pancakes_tui.engine.learning.learners import LEARNERS
 from pancakes_tui.engine.parameters import setting_text
 from pancakes_tui.engine.planning.planners import PLANNERS
@@ -74,3 +75,9 @@ def test_the_walkthroughs_work(run, write, monkeypatch):
     assert result.q[0].tolist() in ([-0.5, 0], [0, -1])
     assert run("solve ladder:5 --json").json["start_value"] == -5
     assert run("solve --json", write("a.line", "..P/S..")).json["start_value"] == 8
+
+
+def test_a_setting_means_one_thing():
+    kinds = {(p.name, p.help) for learner in LEARNERS.values() for p in learner.parameters}
+    options = [option.name for option in train_command.params]
+    assert len(dict(kinds)) == len(kinds) and len(set(options)) == len(options)

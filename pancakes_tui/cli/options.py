@@ -25,10 +25,6 @@ COUNT = click.IntRange(min=0)
 POSITIVE = click.IntRange(min=1)
 
 
-def _encoding() -> str:
-    return (sys.stdout.encoding or "utf-8").lower()
-
-
 def together(*decorators: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
@@ -56,7 +52,7 @@ ascii_option = click.option(
     "--ascii",
     "plain",
     is_flag=True,
-    callback=lambda context, option, given: given or "utf" not in _encoding(),
+    callback=lambda _, __, given: given or "utf" not in (sys.stdout.encoding or "utf").lower(),
     help="Draw with ASCII characters only.",
 )
 time_option = click.option("--time", type=int, help="The time step to show, with a horizon.")

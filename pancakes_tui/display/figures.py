@@ -35,12 +35,8 @@ WALL_COLOUR, PAPER_COLOUR, INK = "#3b3b44", "#f4f1ea", "#16161d"
 MOST_LABELLED = 32  # cells a side; beyond that, only colours are drawn
 MOST_NAMES = 30
 
-LOOK = {
-    "text.parse_math": False,
-    "font.size": 13,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
+LOOK = {"font.size": 13, "axes.spines.top": False, "axes.spines.right": False}
+LOOK["text.parse_math"] = False  # a name may hold dollar signs
 in_our_style = style.context(["default", LOOK])  # whatever the user's matplotlibrc says
 
 

@@ -152,3 +152,11 @@ def test_a_run_follows_its_world_when_that_changes():
 def test_epsilon_decays_no_further_than_its_floor():
     run = train(load_level("pancakes").mdp(), epsilon=0.8, epsilon_decay=0.5, epsilon_min=0.3).run
     assert run.settings_now["epsilon"] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("compiles", [False, True])
+def test_a_learner_cannot_take_an_action_that_is_not_offered(compiles):
+    run = Run(mdp("SP", blocked="forbid"), RewardInaction(), {})
+    run.agent[0] = [1, 0, 0, 0]
+    with compiling(compiles), pytest.raises(ValueError, match="does not offer"):
+        run.advance(1)

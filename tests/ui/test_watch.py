@@ -184,6 +184,10 @@ async def test_the_way_of_exploring_can_change_in_the_middle_of_a_run(game):
         assert player.sees("α 0.1 c 2 n 4")
         await player.press("u u")
         assert player.sees("A′ ← ε-greedy(Q, S′)")
+        await player.press("p down down down")
+        await player.type("5")
+        await player.press("enter")
+        assert player.sees("temperature applies only where exploration is softmax")
 
 
 async def test_compare_takes_every_way_of_exploring(game):

@@ -56,6 +56,8 @@ def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
     """Draws (s′, r) from p(s′, r | s, a)."""
     pair = state * table.n_actions + action
     first, last = table.offsets[unsigned(pair)], table.offsets[unsigned(pair + 1)] - 1
+    if last < first:
+        raise ValueError("an action was taken that its state does not offer")
     branch = 0
     if first < last:
         # Counting, where stopping early would do, spares the processor a guess that it would miss.

@@ -61,7 +61,7 @@ class NStepSarsa(Control):
     own, needs_next_action = Reach, True
     pseudocode = (
         *ON_POLICY,
-        Line("G ← R + γ R + … + γ^n Q(S′,A′)", "{rewards} rewards: {target}", only="rewards"),
+        Line("G ← R + γ R + … + γ^n Q(S′,A′)", "G = {target}, with n = {rewards}", only="rewards"),
         Line("n back: Q ← Q + α (G − Q)", "{state}: " + UPDATE_SHOWS, "update", only="rewards"),
     )
 

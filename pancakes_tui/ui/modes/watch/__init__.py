@@ -92,9 +92,9 @@ class Watch(BoardMode):
     def draw_body(self) -> None:
         projector, frame = self.projector, self.frame
         title = projector.algorithm.title if projector.algorithm else "Watch"
+        self.code.styles.height = len(frame.code) + 2 if frame and not projector.trouble else 6
         if frame is None or projector.trouble:
             advice = "m chooses a method; r starts again." if projector.trouble else ""
-            self.code.styles.height = 6
             self.code.show_text(Text(projector.trouble, "bad"), advice, title=title)
         elif projector.walk:
             watch_panels.draw_walk(self.code, title, self.geometry, projector.walk, self._pace())

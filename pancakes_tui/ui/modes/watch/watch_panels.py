@@ -9,7 +9,7 @@ from rich.text import Text
 
 from pancakes_tui.display.charts import Chart, draw
 from pancakes_tui.engine.model.policies import tied_best
-from pancakes_tui.engine.parameters import Parameter, Settings
+from pancakes_tui.engine.parameters import Parameter, Settings, setting_text
 from pancakes_tui.engine.planning.value_iteration import action_values
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.demo import Frame
@@ -79,7 +79,6 @@ def draw_walk(panel: Panel, title: str, geometry: Geometry, walk: Walk, pace: Te
 
 
 def draw_code(panel: Panel, title: str, frame: Frame, pace: Text) -> None:
-    panel.styles.height = len(frame.code) + 2
     column, arrow = max(len(line.code) for line in frame.code) + 1, "=" if panel.is_ascii else "←"
     shown = frame.code
     if not any(line.numbers for line in shown):
@@ -105,7 +104,8 @@ def parameter_form(algorithm: Algorithm, settings: Settings, policy: str) -> For
     def read(texts: dict[str, str]) -> Method:
         chosen = texts.pop("policy", policy).strip()
         given = {key: text.strip().replace(",", ".") for key, text in texts.items()}
-        used = {p.name: given[p.name] for p in parameters if p.applies(given)}
+        typed = {key for key in given if given[key] != setting_text(fields[key].default)}
+        used = {p.name: given[p.name] for p in parameters if p.applies(given) or p.name in typed}
         return Method(algorithm.name, algorithm.settings(used), chosen)
 
     return Form(algorithm.title, fields, read)
