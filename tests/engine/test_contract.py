@@ -16,7 +16,7 @@ from pancakes_tui.engine.learning.tabular import CHOOSE, Control
 from pancakes_tui.engine.model.sampling import offers, sample_action
 from pancakes_tui.engine.parameters import parameter
 from pancakes_tui.engine.planning.value_iteration import action_value
-from pancakes_tui.engine.runtime.jit import kernel
+from pancakes_tui.engine.runtime.jit import compiled, kernel
 from pancakes_tui.game.watch.learner_demo import LearnerDemo, Learning
 from pancakes_tui.study.comparison import Entrant
 from tests.making import compiling, level, mdp
@@ -160,3 +160,15 @@ def test_a_learner_cannot_take_an_action_that_is_not_offered(compiles):
     run.agent[0] = [1, 0, 0, 0]
     with compiling(compiles), pytest.raises(ValueError, match="does not offer"):
         run.advance(1)
+
+
+class Namesake(NamedTuple):
+    choose: float
+
+
+def field_of(namesake):
+    return namesake.choose + 1
+
+
+def test_a_method_does_not_hide_a_field_of_the_same_name():
+    assert compiled(field_of)(Namesake(1.0)) == 2

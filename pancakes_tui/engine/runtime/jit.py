@@ -111,8 +111,9 @@ def _register_method(name: str) -> None:
     def of_its_class(self: Any, *args: Any) -> Any:
         return getattr(self.instance_class, name, None)
 
+    # On BaseTuple, so that any NamedTuple's field of this name is still found first.
     numba, options = _numba(), {"jit_options": INLINED, "strict": False}
-    numba.extending.overload_method(numba.types.BaseNamedTuple, name, **options)(of_its_class)
+    numba.extending.overload_method(numba.types.BaseTuple, name, **options)(of_its_class)
 
 
 @cache
