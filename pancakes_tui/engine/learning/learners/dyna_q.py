@@ -4,12 +4,12 @@ The book's model keeps only the latest outcome of each pair, which is wrong wher
 where an action has several outcomes, the model counts them.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from pancakes_tui.engine.arrays import Bools, Floats, Ints, counters
+from pancakes_tui.engine.arrays import Floats, Ints, counters
 from pancakes_tui.engine.learning.learner import Context, Experience, Line, Setup
 from pancakes_tui.engine.learning.learners import q_learning
 from pancakes_tui.engine.learning.tabular import Control, Update, initial_q
@@ -26,14 +26,10 @@ class Planning(NamedTuple):
     )
 
 
-class Seen(NamedTuple):
-    """By outcome."""
-
-    next_s: Ints
-    times: Ints
-    link: Ints  # to the pair's next outcome
-    reward: Floats  # the mean
-    ends: Bools
+# One record for each outcome, as scattered arrays would each miss the processor's cache.
+SEEN = np.dtype(
+    [("reward", "f8"), ("times", "i8"), ("next_s", "i4"), ("link", "i4"), ("ends", "?")], align=True
+)
 
 
 class Model(NamedTuple):
@@ -46,7 +42,7 @@ class Model(NamedTuple):
     states: Ints  # the states where an action has been taken
     n_states: Ints  # one number, as is the next
     n_outcomes: Ints
-    seen: Seen
+    seen: Any
 
 
 class Dyna(NamedTuple):
@@ -65,19 +61,19 @@ def remember(model: Model, step: Experience) -> None:
         model.tried[s, model.n_tried[s]] = a
         model.n_tried[s] += 1
     while model.counts and i != 0:
-        if seen.next_s[i] == step.next_state and seen.ends[i] == step.ends:
+        if seen[i]["next_s"] == step.next_state and seen[i]["ends"] == step.ends:
             break
-        i = seen.link[i]
+        i = seen[i]["link"]
     if i == 0:
         model.n_outcomes[0] += 1
         i = model.n_outcomes[0]
-        seen.link[i], model.first[s, a] = model.first[s, a], i
-    seen.next_s[i], seen.ends[i] = step.next_state, step.ends
-    seen.times[i] += 1
+        seen[i]["link"], model.first[s, a] = model.first[s, a], i
+    seen[i]["next_s"], seen[i]["ends"] = step.next_state, step.ends
+    seen[i]["times"] += 1
     if model.counts:
-        seen.reward[i] += (step.reward - seen.reward[i]) / seen.times[i]
+        seen[i]["reward"] += (step.reward - seen[i]["reward"]) / seen[i]["times"]
     else:
-        seen.reward[i] = step.reward
+        seen[i]["reward"] = step.reward
 
 
 @kernel
@@ -85,12 +81,12 @@ def recall(model: Model, visits: Ints, rng: Generator) -> Experience:
     """A state, an action taken there, and an outcome as often as it has been seen."""
     s = model.states[int(rng.random() * model.n_states[0])]
     a = model.tried[s, int(rng.random() * model.n_tried[s])]
-    seen, i = model.seen, model.first[s, a]
-    if seen.link[i] != 0:
+    seen = model.seen[model.first[s, a]]
+    if seen["link"] != 0:
         skip = int(rng.random() * visits[s, a])
-        while skip >= seen.times[i]:
-            skip, i = skip - seen.times[i], seen.link[i]
-    return Experience(s, a, seen.reward[i], seen.next_s[i], 0, seen.ends[i], False)
+        while skip >= seen["times"]:
+            skip, seen = skip - seen["times"], model.seen[seen["link"]]
+    return Experience(s, a, seen["reward"], seen["next_s"], 0, seen["ends"], False)
 
 
 @kernel
@@ -115,12 +111,11 @@ class DynaQ(Control):
         is_random = not setup.mdp.is_certain or bool(setup.mdp.reward_sd.any())
         counts = is_random if kind == "auto" else kind == "counts"
         by_pair = counters(q.shape), counters(q.shape), counters(len(q)), counters(len(q))
-        seen = Seen(counters(1), counters(1), counters(1), np.zeros(1), np.zeros(1, dtype=bool))
-        return Dyna(q, Model(counts, *by_pair, counters(1), counters(1), seen))
+        return Dyna(q, Model(counts, *by_pair, counters(1), counters(1), np.zeros(1, SEEN)))
 
     def with_room(self, agent: Dyna, outcomes: int) -> Dyna:
         model = agent.model
-        if (needed := model.n_outcomes[0] + outcomes) < len(model.seen.times):
+        if (needed := model.n_outcomes[0] + outcomes) < len(model.seen):
             return agent
-        seen = Seen._make(np.pad(array, (0, needed)) for array in model.seen)
+        seen = np.append(model.seen, np.zeros(needed, SEEN))
         return Dyna(agent.q, model._replace(seen=seen))
