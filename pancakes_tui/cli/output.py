@@ -12,7 +12,6 @@ import click
 
 from pancakes_tui.display.plain_text import spelled_out
 from pancakes_tui.engine.runtime.reporting import listening
-from pancakes_tui.formats.sheet import write_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,6 +41,8 @@ def say(text: str | bytes) -> None:
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from pancakes_tui.formats.sheet import write_rows
+
     _bars.close()
     write_rows(sys.stdout, header, rows)
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from pancakes_tui.engine.errors import InputError, printable
 from pancakes_tui.formats.files import MEBIBYTE, decoded, read_bytes
-from pancakes_tui.formats.levels.exporting import table_csv
 from pancakes_tui.formats.levels.parsing import parse_level, parse_map_or_table, parse_table
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
@@ -35,7 +34,7 @@ def _later(module: str, name: str) -> Callable[..., Any]:
 
 _saving = partial(_later, "levels.saving")
 TOML = Format(parse_level, _saving("level_text"), _saving("table_text"))
-CSV = Format(parse_table, export=table_csv)
+CSV = Format(parse_table, export=_later("levels.exporting", "table_csv"))
 FORMATS = {
     ".csv": CSV,
     ".toml": TOML,

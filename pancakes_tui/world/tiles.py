@@ -94,4 +94,4 @@ class Slip:
         total = sum(slips.values())
         if total > 1 - 1e-9:
             return {kind: chance / total for kind, chance in slips.items()}
-        return {"none": 1 - total, **slips}
+        return {"none": 1.0 - total, **slips}

@@ -10,7 +10,6 @@ import msgspec
 import tomli  # the standard library's parser, compiled: three times as fast on a large map
 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, inside, unknown
-from pancakes_tui.formats.levels.table import TableLevel, keys_in, read_sheet
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.schema import check_text, keys_of
@@ -107,7 +106,9 @@ def _convert(table: Mapping[str, Any], kind: type[T], place: str = "") -> T:
         raise InputError(f"{where}: {cause[0].lower()}{cause[1:]}") from None
 
 
-def _table_from(document: dict[str, Any], first_line: int) -> TableLevel:
+def _table_from(document: dict[str, Any], first_line: int) -> Level:
+    from pancakes_tui.formats.levels.table import TableLevel, keys_in, read_sheet
+
     _check_keys(document, _keys(TableLevel))
     if not isinstance(text := document.pop("transitions"), str):
         raise InputError('transitions: must be text between """ and """')
