@@ -108,3 +108,8 @@ def test_formulas_and_merged_cells(run, write):
 
 def test_a_q_table_is_not_saved_under_another_formats_name(run):
     assert "end its name in .csv" in run("train pancakes --save-q q.npy").err
+
+
+def test_a_header_may_begin_with_a_key(run, write):
+    table = write("a.csv", "gamma,state,next,probability,reward\n0.5,A,A,1,1")
+    assert run("solve --json", table).json["start_value"] == 2

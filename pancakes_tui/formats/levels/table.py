@@ -27,7 +27,7 @@ SYNONYMS = OUTCOME_SYNONYMS | {"p": "probability", "prob": "probability"}
 SYNONYMS |= {"discount": "gamma", "terminated": "done", "rewards": "reward"}
 NEEDED = "a table needs state, next and probability, and usually action and reward"
 DATA = re.compile(r"[-+−$€£\d.,/% ]+(e[-+]?\d+)?|true|false|yes|no", re.IGNORECASE)
-KEY_LINE = re.compile(r"(?i)\W*(gamma|γ|discount|horizon|start)\s*[=:,;\t]\W*\w[\w.,]*\W*")
+KEY_LINE = re.compile(r"(?i)\W*(gamma|γ|discount|horizon|start)\s*[=:,;\t]\W*\w+([.,]\d+)?\W*")
 ONLY_ACTION = "step"
 
 
