@@ -28,10 +28,13 @@ class CheckReport(Report):
     def _shown(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if not verdict.passed] or self.verdicts[:1]
 
+    @property
+    def _is_timed(self) -> bool:
+        return any(len(verdict.wrong) > self.level.mdp().n_states for verdict in self._shown)
+
     def _mistakes(self) -> list[tuple[int | None, int, str, str]]:
         """(time, state, given, right), with no time unless the answer has time steps."""
-        n = self.level.mdp().n_states
-        is_timed = any(len(verdict.wrong) > n for verdict in self._shown)
+        n, is_timed = self.level.mdp().n_states, self._is_timed
         found = dict.fromkeys(mistake for verdict in self._shown for mistake in verdict.mistakes)
         return [(row // n if is_timed else None, row % n, a, b) for row, a, b in found]
 
@@ -45,7 +48,7 @@ class CheckReport(Report):
     def csv(self) -> CsvRows:
         mdp, header = self.level.mdp(), ["time", "state", "given", "right"]
         rows = [[t, state_label(mdp, s), *map(protect, said)] for t, s, *said in self._mistakes()]
-        if any(len(verdict.wrong) > mdp.n_states for verdict in self._shown):
+        if self._is_timed:
             return header, rows
         return header[1:], [row[1:] for row in rows]
 

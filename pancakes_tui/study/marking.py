@@ -6,6 +6,7 @@ import numpy as np
 
 from pancakes_tui.engine.analysis.chain import Chain, reachable
 from pancakes_tui.engine.analysis.graph import FAR, Graph
+from pancakes_tui.engine.analysis.improvement import chain_of
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.errors import PrecisionError
 from pancakes_tui.engine.model.mdp import MDP
@@ -73,14 +74,9 @@ def mark_policy(solution: Solution, policy: Floats, ties_are_free: bool = False)
         return PolicyMarks(np.nan, np.nan, wrong, faulty, nowhere)
     regret, circling = shortfall(solution, achieved), nowhere
     if not (mdp.horizon or (regret and faulty.any())):
-        endless = reached & _never_ends(mdp, policy)
+        endless = reached & Chain.of(mdp, policy).never_ends()
         circling = endless if regret else _stalled(solution, policy, endless)
     return PolicyMarks(achieved, regret, wrong, faulty, circling)
-
-
-def _never_ends(mdp: MDP, policy: Floats) -> Bools:
-    chain = Chain.of(mdp, policy)
-    return ~chain.leads_to(chain.end_chance > 0)
 
 
 def _stalled(solution: Solution, policy: Floats, endless: Bools) -> Bools:
@@ -100,7 +96,7 @@ def _stalled(solution: Solution, policy: Floats, endless: Bools) -> Bools:
     safe = graph.sustainable(mdp.offered & (gain >= -mdp.r_rounding))
     margin = ACCURACY * max(abs(floor), np.abs(mdp.r).max())
     better = mdp.has_actions & (solution.v > floor + margin)
-    arrives = ~_never_ends(mdp, marked(mdp, solution.policy).astype(np.float64))
+    arrives = ~chain_of(mdp, solution.policy).never_ends()
     stalled: Bools = endless & arrives & (graph.distance(safe, better) < FAR)
     return stalled
 

@@ -54,6 +54,9 @@ class Chain:
     def leads_to(self, targets: Bools) -> Bools:
         return reachable(csr_array(self.P.T), targets)
 
+    def never_ends(self) -> Bools:
+        return ~self.leads_to(self.end_chance > 0)
+
     def loop_values(self) -> tuple[Bools, Floats]:
         """The states in loops that are never left, and their worth at γ = 1: 0, ±∞ or nan."""
         count, group = connected_components(self.P, connection="strong")

@@ -49,15 +49,11 @@ class PolicySpace:
         safe = (policy >= 0) | self.may_rest
         return np.where(safe, policy, graph.heading(allowed, safe))
 
-    def never_ends(self, policy: Ints) -> Bools:
-        chain = chain_of(self.mdp, policy)
-        return ~chain.leads_to(chain.end_chance > 0)
-
     def made_proper(self, policy: Ints, fallback: Ints) -> Ints:
         """At γ = 1 a policy must end or rest. Where this one never would, use the fallback."""
         if self.mdp.gamma < 1:
             return policy
-        return np.where(self.never_ends(policy), fallback, policy)
+        return np.where(chain_of(self.mdp, policy).never_ends(), fallback, policy)
 
     def nearest_proper(self, policy: Ints) -> Ints:
         """The nearest thing to any given policy that iteration can start from."""

@@ -96,7 +96,7 @@ def _gaining_loops(graph: Graph, looping: Bools) -> Ints:
     policy = np.full(mdp.n_states, NO_ACTION)
     for rounds in count():
         better = policies.improved(policy, *policies.evaluate(policy), noise=1e-11)
-        never_quits = policies.never_ends(better)
+        never_quits = chain_of(mdp, better).never_ends()
         # Most searches converge in a round or two, so the dearer test waits until then.
         if rounds >= 2 or never_quits.any():
             playing = better != NO_ACTION

@@ -8,7 +8,7 @@ import numpy as np
 from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading, kind_of
 from pancakes_tui.formats.answers.dumps import as_cells
-from pancakes_tui.formats.answers.parts import Answer, Reading, refuse_other_order
+from pancakes_tui.formats.answers.parts import Answer, Reading, joined, refuse_other_order
 from pancakes_tui.formats.answers.unlabelled import NUMERIC, ArrayReader
 from pancakes_tui.formats.sheet import Sheet
 from pancakes_tui.world.level import Level
@@ -53,7 +53,7 @@ def _split_rows(content: dict[str, Any]) -> list[list[str]]:
 
 
 def _named_arrays(level: Level, content: dict[str, Any], reading: Reading) -> Answer:
-    mdp, parts, is_like_map = level.mdp(), [], False
+    mdp, answers = level.mdp(), []
     if "horizon" in content and "start_value" in content and mdp.n_rows > mdp.n_states:
         raise InputError(ONE_SLICE)
     if isinstance(content.get("actions"), list) and len(content["actions"]) == mdp.n_actions:
@@ -65,16 +65,14 @@ def _named_arrays(level: Level, content: dict[str, Any], reading: Reading) -> An
         if kind in ("v", "q", "action"):
             with inside(key):
                 if isinstance(value := content[key], dict):
-                    answer = _table(level, value, Reading(kind))
+                    answers.append(_table(level, value, Reading(kind)))
                 else:
                     cells = as_cells(_tied(value) if key == "best" else value)
-                    answer = ArrayReader(level, cells).answer(reading._replace(kind=kind))
-            parts += answer.parts
-            is_like_map |= answer.is_like_map
-    if not parts:
+                    answers.append(ArrayReader(level, cells).answer(reading._replace(kind=kind)))
+    if not (whole := joined(answers)).parts:
         raise InputError("expected the key v, q or policy")
     others = [key for key, kind in kinds.items() if kind not in ("v", "q", "action")]
-    return Answer(parts, others, is_like_map)
+    return whole._replace(unmarked=others)
 
 
 def _tied(lists: Any) -> Any:

@@ -11,7 +11,7 @@ from pancakes_tui.engine.analysis.graph import Graph
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import as_probabilities, offered_by_row
+from pancakes_tui.engine.model.policies import as_probabilities, evenly, offered_by_row
 from pancakes_tui.formats.numerals import rounding_of
 from pancakes_tui.formats.sheet import unprotect
 from pancakes_tui.world.directions import action_finder, match_action
@@ -118,16 +118,15 @@ class Tables:
         # 0.33, 0.33, 0.33 means thirds.
         chances = np.where(np.abs(total - 1) < 0.0101, chances / np.maximum(total, 0.5), chances)
         unsaid = (total == 0) | (choices < 2)
-        chances = np.where(unsaid, self.offered / np.maximum(choices, 1), chances)
+        chances = np.where(unsaid, evenly(self.offered), chances)
         return Part("chances", as_probabilities(self.mdp, chances))
 
     def actions(self, rows: Ints, chosen: Sequence[Sequence[int]]) -> Part:
-        marks = np.zeros(self.offered.shape)
+        marks = np.zeros_like(self.offered)
         counts = np.array([len(actions) for actions in chosen], dtype=int)
         taken = np.array([action for actions in chosen for action in actions], dtype=int)
-        marks[np.repeat(rows, counts), taken] = 1
-        evenly = marks / np.maximum(marks.sum(axis=1, keepdims=True), 1)
-        return self.chances(evenly)._replace(kind="actions")
+        marks[np.repeat(rows, counts), taken] = True
+        return self.chances(evenly(marks))._replace(kind="actions")
 
     def looks_like_chances(self, table: Floats) -> bool:
         given = np.nan_to_num(table[self.choices > 1])
