@@ -105,8 +105,10 @@ class TrainingReport(Report):
             yield "Exact value", number(result.goal, 4)
             return
         yield "Optimal value", "none" if np.isnan(result.goal) else number(result.goal, 4)
-        if first.run.policy() is not None and len(result.trials) == 1:
+        if first.run.policy() is None:
+            return
+        if len(result.trials) == 1:
             yield "Greedy policy's value", number(result.median_greedy, 4)
-        elif first.run.policy() is not None:
+        else:
             yield "Greedy policy's value, median", number(result.median_greedy, 4)
             yield "Greedy policies that never end", f"{result.never_ends:.0%}"

@@ -39,13 +39,14 @@ def read_episodes(level: Level, path: Path) -> list[list[Step]]:
     """Only state, action, reward and next are needed. The level says which steps end."""
     with inside(path):
         text = read_text(path, ANSWER_MEBIBYTES)
-        sheet = find_sheet(text, {*STEP_COLUMNS, *STEP_SYNONYMS}.__contains__)
+        written = find_sheet(text, {*STEP_COLUMNS, *STEP_SYNONYMS}.__contains__)
+        sheet = None if written is None else written.renamed(STEP_SYNONYMS)
         needed = ["state", "action", "reward", "next"]
         if level.mdp().n_actions == 1:
             needed.remove("action")
-        if sheet is None or not set(needed) <= set(sheet.renamed(STEP_SYNONYMS).columns):
+        if sheet is None or not set(needed) <= set(sheet.columns):
             raise InputError(no_header(text, f"episodes need {', '.join(needed)}"))
-        return _episodes(level, sheet.renamed(STEP_SYNONYMS))
+        return _episodes(level, sheet)
 
 
 def _is_nowhere(mdp: MDP, cell: str) -> bool:

@@ -66,9 +66,10 @@ class Session:
         """The painted policy. Reshaping the level sets it aside, and undo brings it back."""
         from pancakes_tui.game.edit.painting import Sketch, shape_of
 
-        sketch = self.sketches.setdefault(shape_of(self.level), Sketch(self.level))
-        sketch.level = self.level
-        return sketch
+        if (shape := shape_of(self.level)) not in self.sketches:
+            self.sketches[shape] = Sketch(self.level)
+        self.sketches[shape].level = self.level
+        return self.sketches[shape]
 
     @property
     def has_unsaved_work(self) -> bool:

@@ -248,8 +248,10 @@ class Marker:
     def _greedy(self, part: Part, values: Values) -> Verdict:
         """A policy beside other values than v* is greedy in them, or is the one they are of."""
         chosen = part.table > 0
-        right = tied_best(values.by_row("q"), offered_by_row(self.mdp, len(values.by_row("v"))))
-        right = values.by_row("best") if isinstance(values, Solution) else right
+        if isinstance(values, Solution):
+            right = values.by_row("best")
+        else:
+            right = tied_best(values.by_row("q"), offered_by_row(self.mdp, len(values.by_row("v"))))
         chosen, what = np.resize(chosen, right.shape), "greedy in these values"
         if self.policy is not None and (chosen & ~right).any():
             right, what = np.resize(self.policy > 0, right.shape), "those of the policy"

@@ -106,7 +106,7 @@ class Result:
         optimum = optimum_of(self.first.run.mdp)
         return np.nan if optimum is None else optimum.start_value
 
-    @property
+    @cached_property
     def is_by_step(self) -> bool:
         """Whether its episodes say too little: none ended, or there was hardly more than one."""
         never_ends = all(trial.n_cut == trial.n_episodes for trial in self.trials)

@@ -69,9 +69,9 @@ def fits(level: Level, cells: Cells) -> bool:
 class ArrayReader:
     def __init__(self, level: Level, cells: Cells, has_semicolons: bool = False) -> None:
         self.level, self.mdp = level, level.mdp()
-        if not fits(level, cells):
+        if (arranged := next(_arrangements(level, cells), None)) is None:
             raise InputError(f"{expected(level)}; found {' × '.join(map(str, cells.shape))}")
-        self.cells, self.is_like_map = next(_arrangements(level, cells))
+        self.cells, self.is_like_map = arranged
         self.tables = Tables(self.mdp, max(self.mdp.n_states, len(self.cells)))
         self.marks = decimal_marks(set(cells.ravel().tolist()), has_semicolons)
         self.acting = np.flatnonzero(self.tables.choices[: len(self.cells)])

@@ -31,14 +31,11 @@ KEY_LINE = re.compile(r"(?i)\W*(gamma|γ|discount|horizon|start)\s*[=:,;\t]\W*\w
 ONLY_ACTION = "step"
 
 
-def find_table(text: str, first_line: int = 1) -> Sheet | None:
-    return find_sheet(text, {*COLUMNS, *KEY_COLUMNS, *SYNONYMS}.__contains__, first_line)
-
-
 def read_sheet(text: str, first_line: int = 1) -> Sheet:
-    if (written := find_table(text, first_line)) is None:
+    known = (*COLUMNS, *KEY_COLUMNS)
+    if (written := find_sheet(text, {*known, *SYNONYMS}.__contains__, first_line)) is None:
         raise InputError(no_header(text, NEEDED))
-    sheet, known = written.renamed(SYNONYMS), (*COLUMNS, *KEY_COLUMNS)
+    sheet = written.renamed(SYNONYMS)
     for line, above in enumerate(text.split("\n", sheet.line(0) - first_line)[:-1], first_line):
         if key := KEY_LINE.fullmatch(above):
             raise InputError(f"line {line}: a title sets nothing; give {key[1]} a column")
@@ -115,7 +112,7 @@ class TableLevel(NamedLevel):
         has_actions = any(sheet.cells("action"))
         taken = sheet.read("action", self._filled_name if has_actions else lambda _: ONLY_ACTION)
         done, weights = sheet.read("done", parse_truth), self._start_weights(states[0])
-        self._refuse_typos(sheet, states, nexts)
+        self._refuse_typos(sheet, states, nexts, done, weights)
         actions = _numbered(taken)
         mdp = MDP.from_outcomes(
             n_states=len(numbers),
@@ -149,8 +146,14 @@ class TableLevel(NamedLevel):
                 raise InputError(f"line {sheet.line(row)}, start: {names[row]!r} has two weights")
         return weights or {first: 1.0}
 
-    def _refuse_typos(self, sheet: Sheet, states: list[str], nexts: list[str]) -> None:
-        done, starts = sheet.read("done", parse_truth), self._start_weights(states[0])
+    def _refuse_typos(
+        self,
+        sheet: Sheet,
+        states: list[str],
+        nexts: list[str],
+        done: list[bool],
+        starts: Iterable[str],
+    ) -> None:
         declared = set(self.transitions.read("state", self._cell_name))
         unsaid = dict.fromkeys(n for n, d in zip(nexts, done, strict=True) if not d)
         for typo, meant in near_misses((n for n in unsaid if n not in declared), set(states)):
