@@ -58,8 +58,8 @@ class Level(ABC):
 
     def overridden(self, **given: Any) -> Self:
         """With other values for any of the `OVERRIDES`; None keeps the level's own."""
-        for key in given.keys() - OVERRIDES:
-            raise InputError(unknown("override", key, OVERRIDES))
+        if strange := given.keys() - OVERRIDES:
+            raise InputError(unknown("override", min(strange), OVERRIDES))
         common = {key: given.pop(key, None) for key in ("gamma", "horizon")}
         given = common | self._own_overrides(**given)
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}

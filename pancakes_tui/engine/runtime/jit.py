@@ -65,7 +65,8 @@ def span(low: Any, high: Any) -> range:
 def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
     """The form of a kernel that suits a job of about `work` inner-loop turns."""
     pays = function in _compiled or work > LARGE_JOB or _plain_seconds[function] > PATIENCE_SECONDS
-    if pays if COMPILES.get() is None else COMPILES.get():
+    ordered = COMPILES.get()
+    if ordered or (ordered is None and pays):
         return compiled(function)
 
     def timed(*args: P.args, **kwargs: P.kwargs) -> R:
