@@ -38,6 +38,16 @@ def test_spreadsheet_forms(write, text):
     assert_allclose(solve(model).v, [15.5, 14.5, 0])
 
 
+def test_thirds_to_six_decimals_are_scaled_to_sum_to_one(write):
+    def spinner(third):
+        rows = "".join(f"start,prize {prize},{third},{prize}\n" for prize in (1, 2, 3))
+        return load_level(write("spinner.csv", "state,next,probability,reward\n" + rows))
+
+    assert_allclose(solve(spinner("0.333333").mdp()).start_value, 2, rtol=1e-12)
+    with pytest.raises(PancakesError, match=r"probabilities sum to 0\.99999,"):
+        spinner("0.33333")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

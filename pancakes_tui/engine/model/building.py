@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, MAX_REWARD, MAX_STATES, InputError, check_limit
 
-# Wide enough for probabilities that were stored as 32-bit floats, or printed to six decimals.
+# Wide enough for probabilities that were stored as 32-bit floats, and for 0.333333 three times.
 SUM_TOLERANCE = 2e-6
 
 
