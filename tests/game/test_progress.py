@@ -1,3 +1,4 @@
+import errno
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -50,3 +51,16 @@ def test_what_cannot_be_written_is_left_alone_and_play_goes_on(write, name, cont
         3,
         False,
     )
+
+
+@pytest.mark.filterwarnings("ignore:flock")
+def test_stars_are_kept_where_the_file_system_has_no_flock(monkeypatch):
+    def flock(*arguments):
+        tried.append(arguments)
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    tried = []
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+    Progress().record("cliff", 3, False)
+    assert tried
+    assert Progress().score("cliff").stars == 3
