@@ -1,6 +1,7 @@
 """Small levels and MDPs for tests, by hand and at random."""
 
 from contextlib import contextmanager
+from itertools import product
 
 import numpy as np
 from hypothesis import assume
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from pancakes_tui import MDP, PancakesError
 from pancakes_tui.engine.runtime.jit import COMPILES
-from pancakes_tui.formats.levels.parsing import grid_from
+from pancakes_tui.formats.levels.parsing import grid_from, parse_table
 from pancakes_tui.world.directions import MOVES
 
 
@@ -106,3 +107,15 @@ def compiling(compiles):
         yield
     finally:
         COMPILES.reset(token)
+
+
+def lots(size=4):
+    """Two lots of cars, named by their axes. A car can be moved, and each day one is rented."""
+    rows = ["state,action,next,probability,reward"]
+    for a, b, moved in product(range(size), range(size), (-1, 0, 1)):
+        if 0 <= a - moved < size and 0 <= b + moved < size:
+            here, there = f"north={a} south={b}", (a - moved, b + moved)
+            rented = f"north={max(0, there[0] - 1)} south={there[1]}"
+            rows.append(f"{here},{moved},{rented},0.5,{10 * (there[0] > 0) - abs(moved)}")
+            rows.append(f"{here},{moved},north={there[0]} south={there[1]},0.5,{-abs(moved)}")
+    return parse_table("\n".join(rows), "Lots").overridden(gamma=0.9, start="north=1 south=2")

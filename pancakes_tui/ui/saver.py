@@ -128,7 +128,7 @@ class Saver:
             sketch.saved = painting
 
         stem = session.document.path.stem if session.document.path else "my"
-        suffix = ".txt" if session.level.geometry.has_directions else ".csv"
+        suffix = ".csv" if session.level.geometry.places is None else ".txt"
         return await self._save(save, Path(f"{stem}-policy{suffix}"), True, "Save the policy")
 
     async def _settle(self, name: str, save: Callable[[], Awaitable[bool]]) -> bool:

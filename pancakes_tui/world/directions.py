@@ -17,9 +17,10 @@ MOVES = {
     "northwest": (-1, 1),
     "stay": (0, 0),
 }
+COMPASS = ("north", "east", "south", "west")
 STOP = "stop"
 ARROWS = dict(zip([*MOVES, STOP], "↑→↓←↗↘↙↖o×", strict=True))
-SMALL_ARROWS = ARROWS | dict(zip(["north", "east", "south", "west"], "▴▸▾◂", strict=True))
+SMALL_ARROWS = ARROWS | dict(zip(COMPASS, "▴▸▾◂", strict=True))
 
 
 def _alphabet(*spellings: Iterable[str]) -> dict[str, str]:

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Self
 
 from pancakes_tui.engine.errors import InputError, unknown
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.world.geometry import Geometry, StateList
+from pancakes_tui.world.geometry import Geometry
 from pancakes_tui.world.schema import check_range, check_text
+from pancakes_tui.world.shapes import geometry_of
 
 OVERRIDES = ("gamma", "horizon", "step_reward", "start", "noise", "origin")
 ORIGINS = ("bottom-left", "top-left")
@@ -42,7 +43,7 @@ class Level(ABC):
 
     @cached_property
     def geometry(self) -> Geometry:
-        return StateList(self.mdp())
+        return geometry_of(self.mdp())
 
     def features(self) -> list[str]:
         """A few words on what is special about it, its kind first."""

@@ -12,8 +12,10 @@ import numpy as np
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.world.geometry import Geometry
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.schema import check_text
+from pancakes_tui.world.shapes import Axes, counting_through, geometry_of
 
 
 def tidy_name(cell: str) -> str:
@@ -56,6 +58,7 @@ class NamedLevel(Level):
 @dataclass(frozen=True, kw_only=True)
 class ModelLevel(NamedLevel):
     model: MDP = field(repr=False)
+    axes: Axes | None = None  # that its states are numbered along, if their names do not say
 
     @classmethod
     def of(cls, mdp: MDP, name: str = "MDP") -> Self:
@@ -65,6 +68,10 @@ class ModelLevel(NamedLevel):
     def _numbers(self) -> dict[str, int]:
         mdp, states = self.model, range(self.model.n_states)
         return {mdp.name(s): s for s in states} | {str(s): s for s in states if not mdp.state_names}
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return counting_through(self.mdp(), self.axes) if self.axes else geometry_of(self.mdp())
 
     def _build(self) -> MDP:
         mdp = replace(self.model, gamma=self.gamma, horizon=self.horizon)

@@ -72,7 +72,7 @@ class Painting:
         has_choice = cells_with_choice(level)
         if blanks := int((has_choice & (self.actions == NO_ACTION)).sum()):
             raise InputError(f"fill in the blanks first ({blanks:,} left); i does it for you")
-        if level.geometry.has_directions:
+        if level.geometry.places is not None:
             return arrows_text(level, self.actions)
         chosen = over_states(level, marked(mdp, self.actions)).argmax(axis=1)
         rows = [(mdp.name(s), mdp.actions[a]) for s, a in enumerate(chosen) if mdp.has_actions[s]]
