@@ -1,23 +1,28 @@
 """The geometry of a map of tiles: where its cells and states are, and what stands on them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pancakes_tui.engine.arrays import Bools, Ints
+from pancakes_tui.engine.errors import MAX_STATES
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.world.directions import SMALL_ARROWS
-from pancakes_tui.world.geometry import Geometry
+from pancakes_tui.notation import counted
+from pancakes_tui.world.directions import COMPASS, MOVES, STOP, slipped
+from pancakes_tui.world.geometry import Mapped, States
 from pancakes_tui.world.level import ORIGINS
 from pancakes_tui.world.tiles import BUILT_IN, Slip, Tile
 
+Role = Literal["goal", "prize", "cost", "danger"]
+
 
 @dataclass(frozen=True, kw_only=True)
-class Grid(Geometry):
+class Grid(Mapped):
     """The fields are the keys of a level file; see docs/levels.md."""
 
     kind, has_directions = "grid", True
@@ -43,6 +48,10 @@ class Grid(Geometry):
         return len(self.map)
 
     @property
+    def sides(self) -> tuple[int, int]:
+        return self.height, self.width
+
+    @property
     def n_places(self) -> int:
         return self.width * self.height
 
@@ -53,6 +62,13 @@ class Grid(Geometry):
     @cached_property
     def symbols(self) -> str:
         return "".join(self.map[:: -self.north])
+
+    @cached_property
+    def action_names(self) -> tuple[str, ...]:
+        can_stop = (
+            self.tiles_act == "on-exit" and self.by_cell(lambda t: t.terminal and not t.wall).any()
+        )
+        return (*self.actions, STOP) if can_stop else self.actions
 
     @property
     def legend(self) -> Mapping[str, Tile]:
@@ -72,9 +88,11 @@ class Grid(Geometry):
         return x, y
 
     def row_column(self, state: int) -> tuple[int, int]:
-        """Where a state's cell is on the map, from its top left."""
         x, y = self.xy(state)
         return (self.height - 1 - y if self.north > 0 else y), x
+
+    def sheet(self, state: int, rows: slice, columns: slice) -> Ints:
+        return self.entered(self.beside(0, state) + self.places[rows, columns])
 
     def cell_at(self, row: int, column: int) -> int:
         return (self.height - 1 - row if self.north > 0 else row) * self.width + column
@@ -115,6 +133,24 @@ class Grid(Geometry):
     def n_states(self) -> int:
         return self.n_places << len(self.once_cells)
 
+    @cached_property
+    def bit_by_cell(self) -> Ints:
+        """What taking the cell's tile adds to the bits of a state."""
+        bit = np.zeros(self.n_places, dtype=np.int32)
+        bit[self.once_cells] = 1 << np.arange(len(self.once_cells))
+        return bit
+
+    def entered(self, states: States) -> States:
+        if self.tiles_act == "on-exit" or not 0 < len(self.once_cells) < 32:
+            return states
+        bits, cells = np.divmod(states, self.n_places)
+        entered = (bits | self.bit_by_cell[cells]) * self.n_places + cells
+        return cast(States, entered if np.ndim(entered) else int(entered))
+
+    def other_slice(self, state: int, direction: int) -> int:
+        is_shown = self.n_states <= MAX_STATES
+        return (state + direction * self.n_places) % self.n_states if is_shown else state
+
     def bits_needed(self, tile: Tile) -> int:
         """The bits that must be set before a door opens."""
         cells = enumerate(self.once_cells)
@@ -137,9 +173,6 @@ class Grid(Geometry):
     def action_for(self, direction: str) -> int | None:
         return self.actions.index(direction) if direction in self.actions else None
 
-    def sign(self, action: str) -> str:
-        return SMALL_ARROWS[action]
-
     def has_choice(self, offered: Bools) -> Bools:
         # Every move from a goto tile does the same.
         is_free: Bools = self.by_cell(lambda tile: tile.goto is None)
@@ -149,8 +182,75 @@ class Grid(Geometry):
         return self.tile_at(state).words(self.symbol_at(state), self.is_spent(state))
 
     def slice_words(self, state: int) -> str:
-        bits, count = state // self.n_places, len(self.once_cells)
-        return f"taken {bits.bit_count()}/{count}, set {bits}" if count else ""
+        """What has been picked up, such as `2 of 5 berries, no key`."""
+        taken = defaultdict[str, list[int]](list)
+        for bit, cell in enumerate(self.once_cells[:32]):
+            if not (tile := self.tile_at(cell)).start:
+                name = " ".join(tile.name.split()) or self.symbol_at(cell)
+                taken[name].append(state // self.n_places >> bit & 1)
+        return ", ".join(
+            f"{sum(bits)} of {counted(len(bits), name)}"
+            if bits[1:]
+            else f"{'with' if bits[0] else 'no'} {name}"
+            for name, bits in taken.items()
+        )
+
+    def crossing(self, step: Step) -> tuple[int, ...]:
+        here, there = step.state % self.n_places, step.next_state % self.n_places
+        if self.tile_at(here).goto or step.action >= len(self.actions):
+            return (here,)
+        if any(tile.goto == self.symbol_at(there) for tile in self.tiles.values()):
+            move = slipped(MOVES[self.actions[step.action]], self.slip_of(step) or "none")
+            east, north = np.add(move, self.tile_at(here).wind).tolist()
+            aimed = self.neighbour(here, east, -north)
+            there = aimed if self.tile_at(aimed).goto else there
+        return self.cells_between(here, there)
+
+    def cells_between(self, here: int, there: int) -> tuple[int, ...]:
+        """Both included. Moves go east or west first, then north or south."""
+        (x, y), (to_x, to_y) = self.xy(here), self.xy(there)
+        if abs(to_x - x) == abs(to_y - y) == 1 and not set(self.actions) <= {*COMPASS, "stay"}:
+            return here, there
+        corner = here + to_x - x
+        across = range(here, corner, 1 if to_x > x else -1)
+        return *across, *range(corner, there, self.width if to_y > y else -self.width), there
+
+    @cached_property
+    def standing(self) -> dict[str, Tile]:
+        """The tiles that are on the map."""
+        return {symbol: tile for symbol, tile in self.tiles.items() if symbol in self.symbols}
+
+    @cached_property
+    def goals(self) -> list[int]:
+        symbols = [symbol for symbol, role in self.roles.items() if role == "goal"]
+        return [cell for symbol in symbols for cell in self.cells_of(symbol).tolist()]
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        """By symbol, what each tile on the map means for a player."""
+        tiles = {s: tile for s, tile in self.standing.items() if not tile.wall}
+        pays = {s: self.step_reward if t.reward is None else t.reward for s, t in tiles.items()}
+        best = max((pays[s] for s, tile in tiles.items() if tile.terminal), default=0)
+        usual, roles = min(self.step_reward, 0), dict[str, Role]()
+        for symbol, tile in tiles.items():
+            if tile.reward_sd:
+                continue  # to mark the best of them would give a bandit away
+            if pays[symbol] < usual:
+                roles[symbol] = "danger" if tile.terminal or tile.goto else "cost"
+            elif tile.terminal and pays[symbol] == best:
+                roles[symbol] = "goal"
+            elif pays[symbol] > max(self.step_reward, 0):
+                roles[symbol] = "prize"
+            elif tile.terminal:
+                roles[symbol] = "danger"
+        return roles
+
+    @property
+    def usual_reward(self) -> float:
+        return self.step_reward
+
+    def is_goal(self, state: int) -> bool:
+        return self.roles.get(self.symbol_at(state)) == "goal"
 
     def slip_of(self, step: Step) -> str | None:
         if self.actions[step.action : step.action + 1] in ((), ("stay",)):

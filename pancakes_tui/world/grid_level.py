@@ -32,7 +32,7 @@ class GridLevel(Grid, Level):
         return self
 
     def features(self) -> list[str]:
-        tiles = [tile for symbol, tile in self.tiles.items() if symbol in self.symbols]
+        tiles = self.standing.values()
         rules = {
             "slip": self.slip.chances() != {"none": 1},
             "wind": any(tile.wind != (0, 0) for tile in tiles),

@@ -50,9 +50,7 @@ class Rules:
         self._find_limits(self.wall | shut)
 
         # What the tile of each state does when it acts.
-        bit = np.zeros(grid.n_places, dtype=np.int32)
-        bit[grid.once_cells] = 1 << np.arange(len(grid.once_cells))
-        self.bit = bit[self.cell]
+        self.bit = grid.bit_by_cell[self.cell]
         spent = self.bits & self.bit != 0
         self.marks = np.where(spent, 0, self.bit) * grid.n_places
         rewards = [grid.step_reward if tile.reward is None else tile.reward for tile in tiles]
@@ -132,12 +130,11 @@ class Rules:
 
     def mdp(self, gamma: float, horizon: int | None) -> MDP:
         grid, offered = self.grid, self.offered()
-        actions, ways = list(grid.actions), []
-        for action in actions:
+        ways = []
+        for action in grid.actions:
             chances = {"none": 1.0} if action == "stay" else grid.slip.chances()
             ways.append([(slipped(MOVES[action], slip), p) for slip, p in chances.items()])
-        if self.on_exit and self.terminal.any():
-            actions.append(STOP)
+        if STOP in grid.action_names:
             ways.append([((0, 0), 1.0)])
             offered = np.column_stack([offered, self.terminal])
 
@@ -153,7 +150,7 @@ class Rules:
         offsets = np.zeros(offered.size + 1, dtype=np.int32)
         np.cumsum(offered * counts, out=offsets[1:])
         return MDP(
-            actions=tuple(actions),
+            actions=grid.action_names,
             offsets=offsets,
             probability=np.broadcast_to(chances_by_column, kept.shape)[kept],
             next_state=flat("next_state"),

@@ -1,5 +1,6 @@
 """What stands on a cell, and how moves slip."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
@@ -35,22 +36,27 @@ class Tile:
             raise InputError(f"a start cannot be {self.obstacle}")
 
     def words(self, symbol: str, is_spent: bool) -> str:
-        """What it does."""
+        """Its name, and what it does."""
+        kinds = {"start": self.start, "wall": self.wall}
+        said = [f"a {kind}" for kind, applies in kinds.items() if applies and self.name != kind]
+        effect = self.effect_words({}, is_spent)
+        return ", ".join([" ".join(self.name.split()) or symbol, *said, *filter(None, [effect])])
+
+    def effect_words(self, glyphs: Mapping[str, str], is_spent: bool = False) -> str:
+        """`glyphs` stand in for the symbols of other tiles."""
         ways = zip(self.wind, (("west", "east"), ("south", "north")), strict=True)
         winds = [f"{abs(cells)} {names[cells > 0]}" for cells, names in ways if cells]
+        goto, needs = (glyphs.get(symbol or "") or symbol for symbol in (self.goto, self.needs))
         words = {
             f"pays {signed(self.reward or 0)}": self.reward is not None and not self.wall,
             f"± {number(self.reward_sd)}": self.reward_sd,
             "taken" if is_spent else "once": self.once,
-            "a start": self.start and self.name != "start",
-            "a wall": self.wall and self.name != "wall",
-            "ends the episode": self.terminal,
-            f"leads to {self.goto}": self.goto,
+            "the end": self.terminal,
+            f"leads to {goto}": goto,
             f"wind {' '.join(winds)}": winds,
-            "open" if is_spent else f"needs {self.needs}": self.needs,
+            "open" if is_spent else f"needs {needs}": needs,
         }
-        said = [word for word, applies in words.items() if applies]
-        return ", ".join([" ".join(self.name.split()) or symbol, *said]).replace(", ±", " ±")
+        return ", ".join(word for word, applies in words.items() if applies).replace(", ±", " ±")
 
     @property
     def obstacle(self) -> str | None:
