@@ -1,7 +1,10 @@
 """How numbers and actions are written for people."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from math import isfinite, isnan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,6 +54,57 @@ def shared_decimals(values: Floats) -> int:
     return next(exact, most)
 
 
+class Notation(NamedTuple):
+    """One way to write all the numbers of a board, so that they can be compared at a glance."""
+
+    width: int
+    decimals: int = 0
+    power: int = 0  # of ten; numbers are written as multiples of it
+    drops_zero: bool = False  # .59 for 0.59
+
+    def __call__(self, value: float) -> str:
+        if not isfinite(value):
+            return "?" if isnan(value) else number(value)
+        scaled = value / 10.0**self.power
+        text = fixed(round(scaled, self.decimals), self.decimals)
+        text = re.sub(r"\b0\.", ".", text) if self.drops_zero else text
+        if len(text) > self.width and float(text).is_integer():
+            text = f"{float(text):.0f}"
+        return text if len(text) <= self.width else "-…" if value < 0 else "…"
+
+    def fits_most(self, values: Floats) -> bool:
+        finite = values[np.isfinite(values)]
+        return not (len(finite) and self(float(np.median(finite))).endswith("…"))
+
+    @property
+    def unit(self) -> str:
+        return (
+            f"×{10**self.power:,}" if 0 < self.power <= 6 else f"×1e{self.power}" * bool(self.power)
+        )
+
+
+def notation_for(values: Floats, width: int) -> Notation:
+    """With as many decimals as are of use and fit."""
+    finite = np.unique(values[np.isfinite(values)])
+    top, power = np.abs(finite).max(initial=0), 0
+    if 1e-300 < top < 0.01:
+        power = int(np.floor(np.log10(top)))
+    while (
+        width >= 3 and len(finite) and len(f"{np.median(finite) / 10.0**power:.0f}") > max(width, 4)
+    ):
+        power += 3
+    scaled = finite / 10.0**power
+    longest = scaled[scaled != scaled.round()]
+    longest = longest[[0, -1]].tolist() if len(longest) else []
+    most = min(shared_decimals(scaled), 3 if top < 0.1 and not power else 2)
+    for decimals, drops_zero in product(range(most, 0, -1), (False, True)):
+        notation = Notation(width, decimals, power, drops_zero)
+        unlimited = notation._replace(width=400)
+        if all(len(unlimited(value * 10.0**power)) <= width for value in longest):
+            return notation
+    return Notation(width, 0, power)
+
+
 def fixed(value: float, decimals: int) -> str:
     return f"{value + 0.0:.{decimals}f}" if isfinite(value) else number(value)
 
@@ -60,4 +114,7 @@ def action_names(actions: Sequence[str], marked: Bools | Iterable[bool]) -> list
 
 
 def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+    if count == 1:
+        return f"1 {noun}"
+    stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun))
+    return f"{count:,} {stem}s"

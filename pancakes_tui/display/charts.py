@@ -7,10 +7,10 @@ import numpy as np
 from plotille import Canvas
 from rich.text import Text
 
+from pancakes_tui.display.scales import GUTTER, Scale, round_ticks, tick_text
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.notation import squeezed
 
-LABEL = 6  # columns for the y axis's numbers
 BLANK = " \u2800"
 
 
@@ -19,7 +19,9 @@ class Series(NamedTuple):
     y: Floats
     style: str = ""
     mark: str = ""  # a character that tags the line, so that colour is not the only clue
-    is_faint: bool = False  # dots in the background, which the axes make no room for
+    is_faint: bool = False  # dots in the background
+    name: str = ""  # for the legend
+    stretches: bool = True  # the y axis makes room for it
 
 
 class Chart(NamedTuple):
@@ -28,6 +30,7 @@ class Chart(NamedTuple):
     level: float | None = None  # a dashed line, such as the optimum
     logarithmic: bool = False
     keeps_beginning: bool = False  # in a long run the x axis turns logarithmic
+    level_name: str = "optimum"
 
 
 def y_range(ys: Sequence[Floats], level: float | None, trims: bool = True) -> tuple[float, float]:
@@ -54,55 +57,99 @@ def _dots(x: Floats, y: Floats, width: int, height: int, joins: bool) -> list[st
     return lines
 
 
-def _label(value: float, logarithmic: bool) -> str:
-    if logarithmic and value < -2:
-        return f"{10**value:.0e}".replace("e-0", "e-")
-    return squeezed(10**value if logarithmic else value, LABEL - 1)
+def _y_labels(scale: Scale, logarithmic: bool) -> dict[int, str]:
+    if not logarithmic:
+        return scale.labels()
+    most = max(2, (scale.rows + 1) // 2)
+    powers = round_ticks(scale.low, scale.high, most, finest=1)
+    ticks = [10**power for power in powers]
+    if len(ticks) < 2:
+        ticks = [tick for tick in round_ticks(10**scale.low, 10**scale.high, most + 1) if tick > 0]
+    return {
+        scale.row(np.log10(tick)): tick_text(
+            tick, min(np.diff(ticks), default=tick) if not powers[1:] else tick
+        )
+        for tick in ticks
+    }
+
+
+def _x_axis(last: float, is_long: bool, columns: int) -> str:
+    """Each number ends at its tick."""
+    end = np.log10(last) if is_long else last
+    axis = "─" * columns
+    for tick in round_ticks(0, end, max(3, columns // 8), finest=1)[1:]:
+        label = f"{_count_text(10**tick if is_long else tick)}┴"
+        at = round(tick / end * (columns - 1)) + 1
+        if at > len(label) and set(axis[at - len(label) - 1 : at]) <= set("─┴"):
+            axis = axis[: at - len(label)] + label + axis[at:]
+    return axis
+
+
+def _count_text(count: float) -> str:
+    thousands = min(3, int(np.log10(count) + 1e-9) // 3)
+    return f"{count / 1000**thousands:g}{' kMG'[thousands]}".strip()
+
+
+def legend_of(chart: Chart) -> Text:
+    entries = [
+        Text.assemble((series.mark or "⠒⠒", series.style), (f" {series.name}", "dim"))
+        for series in chart.series
+        if series.name
+    ]
+    if chart.level is not None and np.isfinite(chart.level):
+        entries.append(Text.assemble(("╌", "good"), (f" {chart.level_name}", "dim")))
+    return Text(" ").join(entries)
 
 
 def draw(chart: Chart, width: int, height: int) -> list[Text]:
     """`height` lines, the last of which is the x axis."""
-    columns, rows = width - LABEL - 1, height - 1
+    columns, rows = width - GUTTER, height - 1
     if columns < 4 or rows < 1:
         return []
     with np.errstate(divide="ignore"):
         drawn = [s._replace(y=np.log10(s.y)) if chart.logarithmic else s for s in chart.series]
     drawn = [series for series in drawn if len(series.y)]
-    main = [series.y for series in drawn if not series.is_faint]
-    low, high = y_range(main, chart.level, trims=not chart.logarithmic)
+    main = [series.y for series in drawn if series.stretches and not series.is_faint]
+    scale = Scale(*y_range(main, chart.level, trims=not chart.logarithmic), 0, rows)
     last = max([1.0, *(series.x.max() for series in drawn)])
-    cells = [[(" ", "")] * columns for _ in range(rows)]
-
     is_long = chart.keeps_beginning and last > 3000
 
     def across(x: Floats) -> Floats:
-        return np.asarray(np.log(x) / np.log(last) if is_long else x / last)
+        return np.asarray(np.log(np.maximum(x, 1)) / np.log(last) if is_long else x / last)
 
-    def row_of(value: float) -> int:
-        share = np.clip((value - low) / (high - low), 0, 1)
-        return rows - 1 - int(np.rint(share * (4 * rows - 1))) // 4
-
-    labels = {}
-    if drawn:
-        runs_off = any((y < low).any() for y in main)
-        labels = {rows - 1: ("≤" if runs_off else "") + _label(low, chart.logarithmic)}
-        labels[0] = _label(high, chart.logarithmic)
-    if chart.level is not None and np.isfinite(chart.level):
-        cells[row_of(chart.level)] = [("╌", "dim")] * columns
-        labels[row_of(chart.level)] = _label(chart.level, chart.logarithmic)
+    cells = [[(" ", "")] * columns for _ in range(rows)]
+    labels = {
+        row: (text, "dim") for row, text in _y_labels(scale, chart.logarithmic).items() if drawn
+    }
+    if any((y < scale.low).any() for _, y, *_ in drawn):
+        labels[rows - 1] = "lower", "dim"
     for series in drawn:
-        x, y = across(series.x), (series.y - low) / (high - low)
+        x, y = across(series.x), 1 - scale.y(series.y) / rows
         for row, line in enumerate(_dots(x, y, columns, rows, joins=not series.is_faint)):
             for column, dot in enumerate(line):
                 if dot not in BLANK:
                     cells[row][column] = dot, series.style
+    if chart.level is not None and np.isfinite(chart.level):
+        row = scale.row(chart.level)
+        labels[row] = squeezed(chart.level, GUTTER - 1), "good"
+        # Some dashes go on top, as a curve that has reached the level would hide them all.
+        cells[row] = [
+            ("╌", "good") if cell[0] == " " or i % 5 == 0 else cell
+            for i, cell in enumerate(cells[row])
+        ]
     for index, series in enumerate(series for series in drawn if series.mark):
         at = (len(series.y) - 1) * (9 - index) // 10
         if not np.isnan(series.y[at]):
             column = int(across(series.x)[at] * (columns - 1))
-            cells[row_of(series.y[at])][column] = series.mark, series.style
+            cells[scale.row(series.y[at])][column] = series.mark, series.style
 
-    axis = [f"{labels[y]}┤" if y in labels else "│" for y in range(rows)]
-    lines = [Text.assemble((axis[y].rjust(LABEL + 1), "dim"), *cells[y]) for y in range(rows)]
-    end = f" {'log ' if is_long else ''}{chart.x_label} {last:,.0f}"[-columns:] if drawn else ""
-    return [*lines, Text(f"{'└':>{LABEL + 1}}{end:─>{columns}}", "dim")]
+    def y_axis(row: int) -> Text:
+        text, style = labels.get(row, ("", "dim"))
+        return Text.assemble((text.rjust(GUTTER - 1), style), ("┤" if text else "│", "dim"))
+
+    axis = _x_axis(last, is_long, columns)
+    foot = Text(
+        f"{chart.x_label} ".rjust(GUTTER)[: GUTTER + 1] + axis[len(chart.x_label) >= GUTTER :],
+        "dim",
+    )
+    return [*(Text.assemble(y_axis(row), *cells[row]) for row in range(rows)), foot]

@@ -42,7 +42,7 @@ class Report(ABC):
         """The lines under the headline."""
 
 
-def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = ()) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (), gap: int = 2) -> list[str]:
     """Columns are right-aligned, except those listed."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
@@ -50,7 +50,7 @@ def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = ()) -> list[str
         space = " " * (widths[index] - cell_len(cell))
         return cell + space if index in left else space + cell
 
-    return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
+    return [(" " * gap).join(map(padded, range(len(row)), row)).rstrip() for row in rows]
 
 
 def headline(level: Level) -> str:
