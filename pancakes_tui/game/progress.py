@@ -1,4 +1,4 @@
-"""Stars, the theme and the last level, kept in the user's data folder."""
+"""Stars, settings and the last level, kept in the user's data folder."""
 
 import json
 from collections.abc import Callable
@@ -24,6 +24,7 @@ class Saved(msgspec.Struct):
     format: int
     theme: str = ""
     level: str = ""
+    animates: bool = True
     scores: dict[str, Score] = {}
 
 
@@ -63,7 +64,7 @@ class Progress:
 
         self._update(keep_best)
 
-    def remember(self, key: str, value: str) -> None:
+    def remember(self, key: str, value: object) -> None:
         if getattr(self.saved, key) != value:
             self._update(lambda saved: setattr(saved, key, value))
 

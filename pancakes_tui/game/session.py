@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pancakes_tui.engine.errors import PancakesError
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.runtime.reporting import report
 from pancakes_tui.game.edit.document import Document
@@ -54,6 +55,7 @@ class Session:
         """Plays the document's level with these changes, which are no edit of it."""
         self.overrides = {key: value for key, value in overrides.items() if value is not None}
         self._episode: Episode | None = None
+        self.pulls: list[Step] = []  # of a bandit, over all its episodes
         self._use(self.document.level.overridden(**self.overrides))
 
     def edited(self) -> None:
