@@ -22,6 +22,7 @@ class NoKeyboard(io.TextIOBase):
 
 def launch(session: Session, mode: str, is_ascii: bool) -> int:
     app = PancakesApp(session, mode, is_ascii)
+    app.has_few_colours = app.console.color_system in ("standard", "256")
     # What has been imported lives for ever. Leaving it out makes collections too short to notice.
     gc.freeze()
     gc.set_threshold(20_000)

@@ -1,32 +1,50 @@
 """The two themes, and every style that we draw with. A Style is slow to make, so each is kept."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rich.console import Console
 from rich.style import Style
 from rich.theme import Theme as RichTheme
 from textual.color import Color, Gradient
 from textual.theme import Theme
 
-HEAT_STEPS = 64
-# Stops of viridis, by van der Walt and Smith. It reads in grey and on 256 colours.
-VIRIDIS = Gradient.from_colors("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+HEAT_STEPS = 24
+BLACK, WHITE = "#14121a", "#ffffff"
 
 COLOURS = {
     "pancakes-dark": {
         "paper": "#17151c", "ink": "#ece7df", "dim": "#9a93a3", "frame": "#4c4658",
-        "accent": "#f5b94a", "good": "#7fd88f", "bad": "#ff8378", "floor": "#2b2833",
-        "wall": "#0c0b10", "first": "#6cb8ff", "second": "#f5b94a", "third": "#e58fe0",
-        "fourth": "#7fd88f",
+        "accent": "#f5b94a", "good": "#7fd88f", "bad": "#ff8378", "floor": "#2b2a36",
+        "first": "#6cb8ff", "second": "#f5b94a", "third": "#e58fe0", "fourth": "#7fd88f",
+        "wall": "#6b5a57", "mortar": "#4a3d3e", "goal": "#ffec9e", "prize": "#6b5218",
+        "cost": "#47302a", "danger": "#6a1c28", "robot": "#3d9bff", "cursor": "#c3bdd3",
+        "glow": "#c04fe0", "fence": "#ff8a70", "trail": "#f5a53a", "mistake": "#ff5c5c",
+        "best": "#b6f7c4",
     },
     "pancakes-light": {
         "paper": "#fbf7ef", "ink": "#26222b", "dim": "#6c6573", "frame": "#bdb4a5",
         "accent": "#a15500", "good": "#17712f", "bad": "#b8271d", "floor": "#ece4d4",
-        "wall": "#8d8577", "first": "#0f5fb3", "second": "#a15500", "third": "#9a2893",
-        "fourth": "#17712f",
+        "first": "#0f5fb3", "second": "#a15500", "third": "#9a2893", "fourth": "#17712f",
+        "wall": "#8d7468", "mortar": "#6b564e", "goal": "#ffd23f", "prize": "#f7e2a6",
+        "cost": "#e6c8b0", "danger": "#f0918a", "robot": "#1f6fd6", "cursor": "#3a3444",
+        "glow": "#d060f0", "fence": "#c21807", "trail": "#d96c00", "mistake": "#d01f1f",
+        "best": "#0b5c24",
     },
 }  # fmt: skip
+# Muted, which leaves the bright colours for the goal and the robot. Each changes steadily in
+# lightness, so that it reads in grey.
+RAMPS = {
+    "pancakes-dark": ("#221f4d", "#24426b", "#22646f", "#2c8a72"),
+    "pancakes-light": ("#efeafb", "#c6ddf0", "#97d2c8", "#62bd94"),
+}
+# A terminal with 256 colours would round those ramps to three, so it gets its own.
+COARSE_RAMPS = {
+    "pancakes-dark": ("#00005f", "#000087", "#005f5f", "#005f87", "#00875f", "#008787", "#00af87"),
+    "pancakes-light": ("#d7d7ff", "#afd7ff", "#afd7d7", "#87d7d7", "#87d7af", "#5fd7af", "#5faf87"),
+}
+COARSE_COLOURS = {"pancakes-light": {"floor": "#e4e4e4", "wall": "#8a8a8a", "mortar": "#626262"}}
 SERIES = ("first", "second", "third", "fourth")
 THEMES = [
     Theme(
@@ -45,9 +63,6 @@ THEMES = [
     for name, colours in COLOURS.items()
 ]
 
-# A cell's ground: a step of the heat scale, or one of these.
-FLOOR, WALL, PAPER = HEAT_STEPS, HEAT_STEPS + 1, HEAT_STEPS + 2
-
 
 def heat_steps(values: np.ndarray, span: tuple[float, float]) -> np.ndarray:
     low, high = span
@@ -55,50 +70,58 @@ def heat_steps(values: np.ndarray, span: tuple[float, float]) -> np.ndarray:
     return np.asarray(np.rint(np.clip(share, 0, 1) * (HEAT_STEPS - 1)), dtype=int)
 
 
+@lru_cache(maxsize=10_000)
+def blend(colour: str, other: str, share: float) -> str:
+    return Color.parse(colour).blend(Color.parse(other), share).hex
+
+
+@lru_cache(maxsize=10_000)
+def ink_on(ground: str) -> str:
+    return BLACK if Color.parse(ground).brightness > 0.5 else WHITE
+
+
+@lru_cache(maxsize=20_000)
+def style_of(ink: str, ground: str, bold: bool = False, underline: bool = False) -> Style:
+    return Style(color=ink, bgcolor=ground, bold=bold, underline=underline)
+
+
+@lru_cache(maxsize=1000)
+def on_click(action: str) -> Style:
+    """Kept, as two styles with the same action would differ, and their line be painted again."""
+    return Style.from_meta({"@click": action})
+
+
 class Palette:
-    def __init__(self, theme: str) -> None:
-        self._colours = colours = COLOURS[theme]
+    def __init__(self, theme: str, is_coarse: bool) -> None:
+        self._colours = colours = COLOURS[theme] | (
+            COARSE_COLOURS.get(theme, {}) if is_coarse else {}
+        )
+        self.is_dark = theme.endswith("dark")
+        ramp = Gradient.from_colors(*RAMPS[theme])
+        self.heat = [ramp.get_color(step / (HEAT_STEPS - 1)).hex for step in range(HEAT_STEPS)]
+        if is_coarse:
+            stops = COARSE_RAMPS[theme]
+            self.heat = [stops[step * len(stops) // HEAT_STEPS] for step in range(HEAT_STEPS)]
         self.plain = Style(color=colours["ink"], bgcolor=colours["paper"])
         named = {name: Style(color=colour) for name, colour in colours.items()}
         for name in SERIES:
-            faint = Color.parse(colours[name]).blend(Color.parse(colours["paper"]), 0.4)
-            named[f"{name}-faint"] = Style(color=faint.hex)
+            named[f"{name}-faint"] = Style(color=blend(colours[name], colours["paper"], 0.4))
         named["key"] = Style(color=colours["accent"], bold=True)
         named["current"] = Style(color=colours["paper"], bgcolor=colours["accent"], bold=True)
         named["chosen"] = Style(bgcolor=colours["floor"])
-        named |= {f"heat{step}": Style(color=self.ground(step).hex) for step in range(HEAT_STEPS)}
         self.console = Console(theme=RichTheme(named))
-        self.cell, self.pixels = cache(self._cell), cache(self._pixels)
 
-    def ground(self, ground: int) -> Color:
-        if ground < HEAT_STEPS:
-            return VIRIDIS.get_color(ground / (HEAT_STEPS - 1))
-        return Color.parse(self._colours[("floor", "wall", "paper")[ground - HEAT_STEPS]])
+    def __getitem__(self, name: str) -> str:
+        return self._colours[name]
 
-    def _cell(self, ground: int, is_odd: bool, role: str, is_fenced: bool = False) -> Style:
-        """Odd cells are a shade darker, so that equal neighbours stay apart."""
-        back = self.ground(ground).darken(0.035 * (is_odd and ground != WALL))
-        ink = Color.parse("#14121a" if back.brightness > 0.48 else "#ffffff")
-        if role == "cursor":
-            back, ink = ink, back if abs(back.brightness - ink.brightness) > 0.55 else ink.inverse
-        colours = {
-            "faint": back.blend(ink, 0.68),
-            "rule": self.ground(PAPER),
-            "fence": Color.parse("#c21807" if back.brightness > 0.48 else "#ff8a70"),
-        }
-        if role == "lit":
-            back, ink = Color.parse("#ff9f1c"), Color.parse("#14121a")
-        is_bold = role in ("strong", "lit", "cursor", "fence")
-        colour = colours.get(role, ink)
-        return Style(color=colour.hex, bgcolor=back.hex, bold=is_bold, underline=is_fenced)
+    def tinted(self, ground: str, tint: tuple[str, float] | None) -> str:
+        """In a few strengths only, so that painted cells can be kept."""
+        return blend(ground, self[tint[0]], round(tint[1], 1)) if tint else ground
 
-    def _pixels(self, upper: int, lower: int) -> Style:
-        """A negative ground is a landmark."""
-        marks = ("#ffffff", "#ff9f1c", "#ff4f4f", "#ff4fd8")
-        top, bottom = (marks[-1 - g] if g < 0 else self.ground(g).hex for g in (upper, lower))
-        return Style(color=top, bgcolor=bottom)
+    def heat_of(self, values: ArrayLike, span: tuple[float, float]) -> list[str]:
+        return [self.heat[step] for step in heat_steps(np.ravel(values), span).tolist()]
 
 
 @cache
-def palette_for(theme: str) -> Palette:
-    return Palette(theme)
+def palette_for(theme: str, is_coarse: bool = False) -> Palette:
+    return Palette(theme, is_coarse)

@@ -1,6 +1,7 @@
-"""The widget that everything is drawn in. It repaints only the lines that changed."""
+"""The widget that everything is drawn in. It repaints only what has changed."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from rich.segment import Segment
 from rich.text import Text
@@ -26,6 +27,17 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(left, " " * gap, right) if gap > 0 else left
 
 
+def flowed(items: Iterable[Text], width: int) -> list[Text]:
+    """Side by side and centred, on as few lines as keep each item whole."""
+    lines: list[Text] = []
+    for item in items:
+        if lines and lines[-1].cell_len + 3 + item.cell_len <= width:
+            lines[-1] = Text.assemble(lines[-1], "   ", item)
+        else:
+            lines.append(item)
+    return [Text.assemble(" " * max(0, (width - line.cell_len) // 2), line) for line in lines]
+
+
 def figure(label: str, value: str, style: str = "bold") -> Text:
     return Text.assemble((f"{label} ", "dim"), (value, style))
 
@@ -36,6 +48,11 @@ def around(index: int, count: int, room: int) -> range:
     return range(first, min(count, first + max(0, room)))
 
 
+def _shared_cells(these: list[Segment], those: list[Segment]) -> int:
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(these, those, strict=False))
+    return sum(segment.cell_length for segment, _ in same)
+
+
 class Panel(Widget):
     ALLOW_SELECT = False
 
@@ -44,25 +61,35 @@ class Panel(Widget):
         self._lines: Lines = lambda width, height: []
         self._strips: list[Strip] = []
         self._laid_out = Size()
-        self._titles: tuple[str, str | Text] = ("", "")
+        self._content: object = None
+        self._titles: tuple[object, ...] = ("", "", None)
 
     @property
     def palette(self) -> Palette:
-        return palette_for(self.app.theme)
+        return palette_for(self.app.theme, getattr(self.app, "has_few_colours", False))
 
     @property
     def is_ascii(self) -> bool:
         return bool(getattr(self.app, "is_ascii", False))
 
-    def show(self, lines: Lines, title: str = "", subtitle: str | Text = "") -> None:
-        """Titles are shown as typed, never as markup."""
+    def show(
+        self, lines: Lines, title: str = "", subtitle: str | Text = "", unless_same: object = None
+    ) -> None:
+        """Titles are shown as typed, never as markup.
+
+        `unless_same` is all that the lines depend on, if that is quicker to compare than to draw.
+        """
+        content = (unless_same, title, self.palette)
+        if unless_same is not None and content == self._content:
+            return
+        self._content = content
         self._lines = lines
         if title != self._titles[0]:
             self.border_title = Content(title) if title else None
-        if subtitle != self._titles[1]:
+        if (subtitle, self.palette) != self._titles[1:]:
             rich = Text(subtitle) if isinstance(subtitle, str) else subtitle
             self.border_subtitle = Content.from_rich_text(rich, self.palette.console) or None
-        self._titles = title, subtitle
+        self._titles = title, subtitle, self.palette
         self._repaint()
 
     def show_text(self, *paragraphs: Text | str, title: str = "") -> None:
@@ -73,7 +100,9 @@ class Panel(Widget):
                 found[height - 1].append(" …", "dim")
             return found
 
-        self.show(lines, title)
+        self.show(
+            lines, title, unless_same=[(part, getattr(part, "style", "")) for part in paragraphs]
+        )
 
     def _lay_out(self) -> None:
         width, height = self._laid_out = self.size
@@ -84,8 +113,17 @@ class Panel(Widget):
         old = self._strips
         self._lay_out()
         rows = range(max(len(old), len(self._strips)))
-        if changed := [y for y in rows if old[y : y + 1] != self._strips[y : y + 1]]:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        changes = (self._change(y, old[y : y + 1], self._strips[y : y + 1]) for y in rows)
+        if regions := [region for region in changes if region]:
+            self.refresh(*regions)
+
+    def _change(self, y: int, old: list[Strip], new: list[Strip]) -> Region | None:
+        """The part of a line between the segments that it keeps at either end."""
+        if old == new:
+            return None
+        before, after = ([*strips[0]] if strips else [] for strips in (old, new))
+        left, right = _shared_cells(before, after), _shared_cells(before[::-1], after[::-1])
+        return Region(left, y, max(1, self.size.width - left - right), 1)
 
     def _strip(self, line: Text | Strip, width: int) -> Strip:
         plain = self.palette.plain

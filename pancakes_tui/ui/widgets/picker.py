@@ -14,7 +14,7 @@ from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
-from pancakes_tui.ui.board.looks import about_text
+from pancakes_tui.ui.board.glyphs import about_text
 from pancakes_tui.ui.modes.play.words import stars
 from pancakes_tui.ui.widgets.dialogs import Dialog
 from pancakes_tui.ui.widgets.panel import Panel
