@@ -10,8 +10,11 @@ from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP, Outcome
 from pancakes_tui.engine.planning.value_iteration import action_value
 from pancakes_tui.notation import number, squeezed, term
+from pancakes_tui.ui.widgets.palette import on_click
 from pancakes_tui.ui.widgets.panel import around, spread, wrapped
 from pancakes_tui.world.geometry import Geometry
+
+WIDEST_ROW = 56  # any wider, and the eye loses its line
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Inspection:
     weights: Floats | None = None  # π(a | s)
 
     def lines(self, width: int, height: int) -> list[Text]:
-        mdp, words = self.mdp, self.geometry.place_words(self.state)
+        mdp, words, width = self.mdp, self.geometry.place_words(self.state), min(width, WIDEST_ROW)
         about = [Text(words, "dim")] if words else []
         offered = np.flatnonzero(mdp.offered[self.state]).tolist()
         if not offered:
@@ -39,7 +42,7 @@ class Inspection:
             sums = []
         room = max(min(len(offered), 4, height), height - len(sums) - (height > 9))
         shown = [offered[i] for i in around(offered.index(self.action), len(offered), room)]
-        name_width = min(max(cell_len(mdp.actions[a]) for a in offered), width // 3)
+        name_width = min(max(cell_len(mdp.actions[a]) for a in offered), width - 12)
         rows = [self._row(action, name_width, width) for action in shown]
         spare = height - len(rows) - len(sums)
         return [*about[: max(0, spare)], *rows, *([Text()] if spare > 1 else []), *sums]
@@ -61,15 +64,16 @@ class Inspection:
         elif len(outcomes) == 1 and self.v_next is not None:
             right = self._term(outcomes[0], 2)
         else:
-            where = self._destination(outcomes[0])
+            where = self.destination(outcomes[0])
             right = f"{len(outcomes)} outcomes" if outcomes[1:] else f"→ {where}"
         row = spread(left, Text(right, "dim"), width)
         if action == self.action:
             row.pad_right(width - row.cell_len)
             row.stylize("chosen")
+        row.stylize(on_click(f"screen.act({action})"))
         return row
 
-    def _destination(self, outcome: Outcome) -> str:
+    def destination(self, outcome: Outcome) -> str:
         is_stop = outcome.ends and self.mdp.has_actions[outcome.next_state]
         return "end" if is_stop else self.mdp.name(outcome.next_state)
 
@@ -89,9 +93,15 @@ class Inspection:
         decimals = 2 if width < 40 else 3
         lines = []
         for outcome in outcomes[:50]:
-            p, where = outcome.probability, self._destination(outcome)
+            p, where = outcome.probability, self.destination(outcome)
             left = Text.assemble(f"{p:>5.0%} " if p >= 0.01 else f"{p:.0e} ", ("→ ", "dim"), where)
-            lines.append(spread(left, Text(self._term(outcome, decimals)), width))
+            right, held = (
+                Text(self._term(outcome, decimals)),
+                self.geometry.slice_words(outcome.next_state),
+            )
+            lines.append(spread(left, right, width))
+            if held and held != self.geometry.slice_words(self.state):
+                lines.append(Text(f"{'':8}{held}", "accent"))
         if self.v_next is None or self.q is None or spare < len(lines):
             return lines
         total = action_value(self.mdp.table, self.v_next, self.state, self.action)
