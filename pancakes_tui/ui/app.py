@@ -52,6 +52,7 @@ class PancakesApp(App[None]):
     def __init__(self, session: Session, mode: str = "Play", is_ascii: bool = False) -> None:
         super().__init__()
         self.session, self.is_ascii = session, is_ascii
+        self.has_few_colours = False
         self.solving = ""  # how a long solve is going, in words
         self._ascii_filters = [AsciiFilter()] if is_ascii else []
         self.projector: Projector | None = None  # Watch's run, which outlasts its screen
@@ -65,6 +66,8 @@ class PancakesApp(App[None]):
         self.stylesheet.set_variables(self.get_css_variables())
         for name in self.available_themes.keys() - COLOURS.keys():
             self.unregister_theme(name)
+        if not session.progress.saved.animates:
+            self.animation_level = "none"
         self.mode = self._make(mode)
 
     def _make(self, name: str) -> Mode:
@@ -236,6 +239,12 @@ class PancakesApp(App[None]):
         self.theme = next(name for name in COLOURS if name != self.theme)
         self.session.progress.remember("theme", self.theme)
         self.mode.draw()
+
+    def action_switch_motion(self) -> None:
+        animates = self.animation_level == "none"
+        self.animation_level = "full" if animates else "none"
+        self.session.progress.remember("animates", animates)
+        self.notify(f"Animations are {'on' if animates else 'off'}.")
 
     def action_help(self) -> None:
         from pancakes_tui.ui.widgets.dialogs import Help

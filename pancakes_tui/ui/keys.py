@@ -49,6 +49,7 @@ EVERYWHERE = (
     one("N", "app.generate('')", "make a new maze or field"),
     pair("left_square_bracket", "right_square_bracket", "gamma", "lower or raise γ", "[ ]"),
     one("t", "app.switch_theme", "switch between the light and dark themes"),
+    one("M", "app.switch_motion", "turn animations off or on"),
     one("escape", "escape", "stop long work, or put the cursor back", "Esc"),
     one("question_mark,f1", "app.help", "help", "?"),
     Key("Ctrl+P", "search all commands", {}),
@@ -63,9 +64,11 @@ BOARD = (
         | {key.upper(): f"cursor({10 * x}, {10 * y})" for key, (x, y) in _STEPS.items()},
     ),
     pair("shift+tab", "tab", "choose", "choose an action (in Edit, a brush)", "Tab"),
-    pair("V", "v", "view", "change the view: values, Q, arrows, plain, state numbers", "v V"),
-    one("z", "zoom", "zoom: fit, overview, small, medium, large"),
-    pair("comma", "full_stop", "memory", "show other settings of the once tiles", ", ."),
+    pair(
+        "V", "v", "view", "change the view: values, Q, arrows, backup, plain, state numbers", "v V"
+    ),
+    one("z", "zoom", "zoom a map; draw any other level as a diagram or a table"),
+    pair("comma", "full_stop", "memory", "show other items taken, or other slices of a map", ", ."),
     pair("less_than_sign", "greater_than_sign", "time", "show other time steps", "< >"),
 )
 FENCES = {"vertical_line": "east", "underscore": "south"}
@@ -91,6 +94,7 @@ BY_MODE = {
         one("space", "run", "play or pause", "Space"),
         one("n", "next", "take the next step"),
         one("u", "back", "go back a step"),
+        one("f", "skip", "skip forward to the next reward or ending"),
         one("x", "unit", "change the size of a step"),
         pair(LESS, MORE, "speed", "slower or faster", "- +"),
         one("r", "restart", "reset"),
@@ -103,7 +107,7 @@ BY_MODE = {
     "Compare": (
         one("space", "run", "run or cancel", "Space"),
         one("p,m", "parameters", "choose the learners and their parameters", "p m"),
-        pair("V", "v", "view", "plot returns or steps", "v V"),
+        pair("V", "v", "view", "plot returns, steps or error", "v V"),
     ),
     "Edit": (
         *moves("move the cursor"),

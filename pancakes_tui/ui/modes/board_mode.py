@@ -1,13 +1,17 @@
 """A mode with a board, a cursor on it, and the cursor's panel."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from rich.text import Text
+from textual.containers import Horizontal, Vertical
+from textual.strip import Strip
+from textual.widget import Widget
 
 from pancakes_tui.engine.arrays import Bools
-from pancakes_tui.engine.errors import MAX_STATES
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.game.scene import VIEWS, Layout, Picture, Scene
@@ -15,10 +19,16 @@ from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board import Board
+from pancakes_tui.ui.board.painter import Easel, Spot
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.widgets.inspector import Inspection
-from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.ui.widgets.panel import Lines, Panel, wrapped
 from pancakes_tui.world.geometry import Geometry
+
+BACKUP = "backup"  # a view of the cursor's state alone
+STORY_HEIGHT = 3
+LARGE = (116, 34)  # from this size up, the story goes beside the board and not under it
+TOWERING = 46  # and from this height, there is room for one more panel
 
 
 class BoardMode(Mode):
@@ -27,11 +37,32 @@ class BoardMode(Mode):
     def __init__(self, session: Session, prefers_overview: bool = False) -> None:
         super().__init__(session)
         self.board, self.inspector = Board(prefers_overview=prefers_overview), Panel("inspector")
+        self.backup, self.lesson, self.story = Panel("backup"), Panel("lesson"), Panel("story", "")
+        self.side = Vertical(id="side")
         # Each is None for as long as it follows the robot.
         self.pinned: int | None = None
         self.pinned_time: int | None = None
         self.chosen: int | None = None
         self._by_mouse = False
+        self._resting: int | None = None  # where the cursor goes back to when the mouse leaves
+        self._backup_lines: Lines = lambda width, height: []
+
+    def framed_by(self, *panels: Panel, under: Panel | None = None) -> Iterable[Widget]:
+        """The board, with these at its side."""
+        self.side = Vertical(self.lesson, *panels, id="side")
+        return Horizontal(self.board, self.side), under or self.story
+
+    @property
+    def is_large(self) -> bool:
+        return all(side >= least for side, least in zip(self.app.size, LARGE, strict=True))
+
+    @property
+    def is_towering(self) -> bool:
+        return self.is_large and self.app.size.height >= TOWERING
+
+    @property
+    def height_under(self) -> int:
+        return 0 if self.is_large else STORY_HEIGHT
 
     @property
     def geometry(self) -> Geometry:
@@ -48,6 +79,11 @@ class BoardMode(Mode):
 
     @property
     def cursor(self) -> int:
+        return self.focus_state if self.pinned is None else self.geometry.entered(self.pinned)
+
+    @property
+    def shown(self) -> int:
+        """A state of the slice in view. The cursor's is another if it stands on an item."""
         return self.focus_state if self.pinned is None else self.pinned
 
     @property
@@ -60,7 +96,7 @@ class BoardMode(Mode):
 
     @property
     def views(self) -> tuple[str, ...]:
-        return VIEWS
+        return (*VIEWS[:3], BACKUP, *VIEWS[3:])
 
     @property
     def view(self) -> str:
@@ -73,7 +109,7 @@ class BoardMode(Mode):
         return solution and solution.at(min(self.time, (solution.mdp.horizon or 1) - 1))
 
     def follow(self) -> None:
-        self.pinned = self.pinned_time = self.chosen = None
+        self.pinned = self.pinned_time = self.chosen = self._resting = None
 
     def action_in(self, mdp: MDP, state: int, preferred: Bools | int | None = None) -> int:
         """The action that the user chose if it is offered here, or else the most telling one."""
@@ -82,6 +118,50 @@ class BoardMode(Mode):
         usable = [a for a in (self.chosen, favourite) if a is not None and a < len(offered)]
         return next((a for a in usable if offered[a]), int(offered.argmax()))
 
+    def chances(self, mdp: MDP, action: int | None) -> dict[int, float]:
+        """Where the action may land, unless that is just where it points."""
+        geometry, state, chances = self.geometry, self.cursor, defaultdict[int, float](float)
+        if action is None or not mdp.offered[state, action]:
+            return {}
+        for outcome in mdp.outcomes(state, action):
+            chances[outcome.next_state] += outcome.probability
+        aims = (geometry.action_towards(state, geometry.beside(other, state)) for other in chances)
+        is_plain = [*aims] == [action] or [*chances] == [state]
+        return {} if is_plain else chances
+
+    def _room(self) -> tuple[int, int, int]:
+        """The width that the board and the side share, the least for the side, and the height."""
+        width, height = self.app.size
+        return (
+            width - 2,
+            30 if width < 116 else 38 if width < 156 else 52,
+            height - 4 - self.height_under,
+        )
+
+    def has_room_for(self, layout: Layout, picture: Picture) -> bool:
+        width, least, height = self._room()
+        return self.board.shows_all(Scene(self.geometry, layout, picture), width - least, height)
+
+    def _share_width(self, scene: Scene) -> None:
+        """The side gets what the map has no use for."""
+        width, least, height = self._room()
+        used = self.board.width_used(scene, width - least, height)
+        side = (
+            least + 4 + 2 * self.is_large
+            if used is None
+            else min(width - used, width * 9 // 20 + 3, 72)
+        )
+        self.side.styles.width = side
+
+    def _title(self, layout: Layout, picture: Picture | None) -> str:
+        title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
+        notes = [self.geometry.slice_words(self.shown), f"t = {self.time}" * (self.horizon > 1)]
+        if picture is not None and layout not in ("plain", "states"):
+            arrows = f"policy of {picture.q_name or picture.v_name}"
+            title = {"q": picture.q_name, "arrows": arrows}.get(layout, picture.v_name)
+            notes.append(picture.note)
+        return " · ".join(filter(None, [title, *notes]))
+
     def draw_board(
         self, picture: Picture | None, action: int | None, robot: int | None = None, **more: Any
     ) -> None:
@@ -89,27 +169,42 @@ class BoardMode(Mode):
         layout: Layout = view if view in VIEWS else "values"
         if layout == "q" and (picture is None or picture.q is None):
             layout = "values"
-        title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
-        if picture is not None and layout not in ("plain", "states"):
-            arrows = f"policy of {picture.q_name or picture.v_name}"
-            title = {"q": picture.q_name, "arrows": arrows}.get(layout, picture.v_name)
-        if words := geometry.slice_words(self.cursor):
-            title += f" · {words}"
-        if self.horizon > 1:
-            title += f" · t = {self.time}"
-        if picture and picture.note and layout not in ("plain", "states"):
-            title += f" · {picture.note}"
-        # The side gives up a little room if that makes small cells wider.
-        fit = [(self.size.width - side) // (geometry.shape[1] or 1) for side in (36, 32)]
-        self.set_class(fit[0] < fit[1] <= 5, "cramped")
         # The board must not slide about under the mouse.
         scrolls = not (self._by_mouse and self.pinned is not None)
-        scene = Scene(geometry, layout, picture, self.cursor, scrolls, cursor=self.cursor)
-        robot = None if robot is None else geometry.beside(robot, self.cursor)
-        self.board.draw(replace(scene, robot=robot, action=action, **more), title)
+        robot = None if robot is None else geometry.beside(robot, self.shown)
+        scene = Scene(
+            geometry, layout, picture, self.shown, scrolls, robot, self.cursor, action, **more
+        )
+        self._share_width(scene)
+        self.backup.display = self.is_towering and view != BACKUP
+        if self.backup.is_attached and self.backup.display:
+            self.backup.show(self._backup_lines, "Backup")
+        if view == BACKUP:
+            self.board.draw_other(
+                scene, self._backup_lines, f"backup of {geometry.label(self.cursor)}"
+            )
+        else:
+            self.board.draw(scene, self._title(layout, picture))
+
+    def tell(self, title: str, *paragraphs: Text | str) -> None:
+        """Beside the board in a large window, and otherwise under it."""
+        self.lesson.display = self.is_large and any(map(len, paragraphs))
+        self.story.display = not self.is_large
+        if not self.is_large:
+            self.story.show_text(*paragraphs)
+            return
+        width = int(self.side.styles.width.value if self.side.styles.width else 0) - 4
+        self.lesson.styles.height = max(3, min(len(wrapped(paragraphs, width)), 9)) + 2
+        self.lesson.show_text(*paragraphs, title=title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
-        place = self.geometry.label(inspection.state)
+        def backup(width: int, height: int) -> list[Strip]:
+            from pancakes_tui.ui.widgets.backup import Backup
+
+            easel = Easel(width, height, self.board.palette, self.game.is_ascii)
+            return Backup(inspection, easel).lines(summary)
+
+        place, self._backup_lines = self.geometry.label(inspection.state), backup
         self.inspector.show(inspection.lines, f"{name} at {place}", Text(summary, "ink"))
 
     def inspect_values(self, mdp: MDP, values: Values | None, arrows: Bools | None = None) -> int:
@@ -127,18 +222,55 @@ class BoardMode(Mode):
         return inspection.action
 
     def action_cursor(self, right: int, down: int) -> None:
-        if right and not self.geometry.has_directions:
-            self.action_choose(right)
+        """Where there are no states to go to, it chooses among the actions."""
+        across, downwards = self.geometry.extends
+        if (right and not across) or (down and not downwards):
+            self.action_choose(right or down)
             return
-        self.pinned, self._by_mouse = self.geometry.neighbour(self.cursor, right, down), False
+        self.pinned = self._resting = self.geometry.neighbour(self.shown, right, down)
+        self._by_mouse = False
         self.draw()
 
     def on_board_pointed(self, event: Board.Pointed) -> None:
-        if not self.has_left and event.state < self.geometry.n_states:
-            self.pinned, self._by_mouse = event.state, True
-            self.pointed(event.gesture)
+        (state, action), geometry = event.spot, self.geometry
+        if self.has_left or state >= geometry.n_states:
+            return
+        self.pinned, self._by_mouse = geometry.beside(state, self.shown), True
+        self.chosen = self.chosen if action is None else action
+        self._resting = self._resting if event.gesture == "hover" else self.pinned
+        self.pointed(event.spot, event.gesture)
 
-    def pointed(self, gesture: str) -> None:
+    def pointed(self, spot: Spot, gesture: str) -> None:
+        if gesture == "press" and spot.action is not None:
+            self.action_act(spot.action)
+        else:
+            self.draw()
+
+    def on_board_left(self) -> None:
+        if self._by_mouse and self.pinned is not None and not self.has_left:
+            self.pinned = self._resting
+            self.draw()
+
+    def action_leading_to(self, robot: int, spot: Spot) -> int | None:
+        """What a click asks of the robot: the move towards a cell, or the likeliest way there."""
+        geometry, mdp = self.geometry, self.session.level.mdp()
+        if spot.action is not None:
+            return spot.action if spot.state == robot else None
+        if geometry.has_directions:
+            action = geometry.action_towards(robot, geometry.beside(spot.state, robot))
+            return action if action is not None and mdp.offered[robot, action] else None
+        chances = [mdp.p(robot, action)[spot.state] for action in range(mdp.n_actions)]
+        return int(np.argmax(chances)) if any(chances) and spot.state != robot else None
+
+    def action_act(self, action: int) -> None:
+        """A click on one of the cursor's actions."""
+        if not self.has_left and not self.session.fault():
+            offered = self.session.level.mdp().offered[self.cursor]
+            if action < len(offered) and offered[action]:
+                self.act(action)
+
+    def act(self, action: int) -> None:
+        self.chosen = action
         self.draw()
 
     def action_choose(self, direction: int) -> None:
@@ -148,18 +280,26 @@ class BoardMode(Mode):
             self.chosen = offered[(offered.index(current) + direction) % len(offered)]
             self.draw()
 
+    def view_after(self, direction: int) -> str:
+        views = self.views
+        return (
+            views[(views.index(self.view) + direction) % len(views)]
+            if self.view in views
+            else views[0]
+        )
+
     def action_view(self, direction: int) -> None:
-        self.session.view = self.views[(self.views.index(self.view) + direction) % len(self.views)]
+        self.session.view = self.view_after(direction)
         self.draw()
 
     def action_zoom(self) -> None:
-        self.board.next_zoom()
+        self.board.painters.next_zoom()
         self._by_mouse = False
         self.draw()
 
     def action_memory(self, direction: int) -> None:
-        if (geometry := self.geometry).n_places < geometry.n_states <= MAX_STATES:
-            self.pinned = (self.cursor + direction * geometry.n_places) % geometry.n_states
+        if (other := self.geometry.other_slice(self.shown, direction)) != self.shown:
+            self.pinned = self._resting = other
             self.draw()
 
     def action_time(self, direction: int) -> None:

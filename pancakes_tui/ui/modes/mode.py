@@ -1,10 +1,10 @@
 """What every mode has: the bar on top, the footer, and γ."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, cast
 
-from rich.style import Style
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -15,6 +15,8 @@ from pancakes_tui.engine.errors import printable
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
+from pancakes_tui.ui.widgets.footer import footer_lines
+from pancakes_tui.ui.widgets.palette import on_click
 from pancakes_tui.ui.widgets.panel import Panel, spread
 
 GAMMAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1)
@@ -103,7 +105,7 @@ class Mode(Screen[None]):
         if not self.has_left:
             self.game.keep_draft()
             self._bar.show(self._bar_lines)
-            self._footer.show(self._footer_lines)
+            self._draw_footer()
             self.draw_body()
 
     def draw_body(self) -> None:
@@ -112,7 +114,11 @@ class Mode(Screen[None]):
     def show_busy(self, words: str) -> None:
         self.busy = words
         if not self.has_left:
-            self._footer.show(self._footer_lines)
+            self._draw_footer()
+
+    def _draw_footer(self) -> None:
+        said = self.hints(), self.busy or self.game.solving
+        self._footer.show(partial(footer_lines, *said), unless_same=said)
 
     def complain(self, error: object) -> None:
         self.app.clear_notifications()
@@ -124,7 +130,7 @@ class Mode(Screen[None]):
             is_here = name == self.NAME
             label = f"{index} {name}"
             tab = Text(f"[{label}]", "current") if is_here else Text(f" {label} ", "dim")
-            tab.stylize(Style.from_meta({"@click": f"app.mode('{name}')"}))
+            tab.stylize(on_click(f"app.mode('{name}')"))
             if is_here or width >= 72:
                 tabs.append_text(tab)
         level = self.session.level
@@ -133,18 +139,8 @@ class Mode(Screen[None]):
         title.truncate(max(8, width - right.cell_len - 3), overflow="ellipsis")
         return [spread(title + " •" if self.session.document.is_changed else title, right, width)]
 
-    def _footer_lines(self, width: int, height: int) -> list[Text]:
-        def hint(words: str) -> Text:
-            key, _, label = words.partition(" ")
-            return Text.assemble((f" {key}", "key"), (f" {label} ", "dim"))
-
-        line, last = Text(), hint("? help") + hint("q quit")
-        if busy := self.busy or self.game.solving:
-            line = Text.assemble((f" {busy} ", "current"), hint("Esc stop"))
-        for words in self.hints().split("|"):
-            if line.cell_len + hint(words).cell_len + last.cell_len < width:
-                line += hint(words)
-        return [spread(line, last, width)]
+    def action_press(self, key: str) -> None:
+        self.app.simulate_key(key)
 
     def action_gamma(self, direction: int) -> None:
         gamma = stepped(self.session.level.gamma, GAMMAS, direction)
