@@ -3,6 +3,7 @@ from concurrent.futures import wait
 from contextlib import asynccontextmanager
 
 import pytest
+from rich.cells import cell_len
 from textual import events, messages
 from textual.keys import _character_to_key
 
@@ -66,7 +67,12 @@ class Player:
     async def _next_frame(self):
         await self.pilot.pause(0)
         self.app.call_after_refresh((drawn := asyncio.Event()).set)
-        await drawn.wait()
+        waits = [asyncio.create_task(one.wait()) for one in (drawn, self.app._exception_event)]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for one in waits:
+            one.cancel()
+        if self.app._exception:
+            raise self.app._exception
 
     async def _stirs(self):
         """Waits for the jobs in hand and the next frame. True if anything has happened."""
@@ -95,12 +101,13 @@ class Player:
         return projector and projector.is_playing and projector.speed == 0
 
     def offset_of(self, state):
+        """`state` may also be a `Spot`."""
         board = self.mode.board
         spots = [
             (x, y)
             for y in range(board.size.height)
             for x in range(board.size.width)
-            if board.painter.state_at(x, y) == state
+            if (spot := board.drawing.spot_at(x, y)) and state in (spot, spot.state)
         ]
         return board.content_region.offset + spots[len(spots) // 2]
 
@@ -108,6 +115,22 @@ class Player:
         x, y = self.offset_of(state)
         self.app.post_message(kind(None, x, y, 0, 0, button, False, False, False, x, y))
         await self.settle()
+
+    async def click(self, words):
+        """With the mouse off the board, on the last place where the words stand."""
+        self.mode.board.post_message(events.Leave(self.mode.board))
+        await self.settle()
+        y, line = [(y, s.text) for y, s in enumerate(self.strips) if words in s.text][-1]
+        await self.pilot.click(offset=(cell_len(line[: line.rindex(words)]), y))
+        await self.settle()
+
+    def text_at(self, state):
+        """All that the board writes on a state."""
+        drawing, lines = self.mode.board.drawing, []
+        for y, line in enumerate(drawing.lines):
+            own = [x for x in range(line.cell_length) if drawing.spot_at(x, y) == (state, None)]
+            lines += [line.crop(own[0], own[-1] + 1).text] if own else []
+        return "\n".join(lines)
 
     @property
     def strips(self):

@@ -40,8 +40,8 @@ async def test_views(game, size, snapshot):
         await player.press("up right l")
         assert (player.session.episode.state, player.mode.cursor) == (6, 7)
         assert player.sees("north 7★ -1 + 1·8")
-        for view in ("values", "q", "arrows", "plain", "states"):
-            assert player.mode.board.scene.layout == view
+        for view in ("values", "q", "arrows", "backup", "plain", "states"):
+            assert player.mode.view == view
             assert player.text == snapshot(name=view)
             await player.press("v")
 
@@ -119,7 +119,7 @@ async def test_the_campaign_can_be_played_to_full_stars(game):
         ("corridor", "left", "west is not offered here"),
         ("windy", "l l l", "breeze, wind 1 north"),
         ("teleports", "K l", "rocket, pays +10, leads to a"),
-        ("apple", "space . >", "taken 2/6, set 9 · t = 2"),
+        ("apple", "space . >", "1 of 4 meadows, no apple · t = 2"),
         ("bandit", "pageup", "Episode over: no mistakes"),
         ("pantry-key", "L h h k", "door, needs k"),
         ("racing-car", "down enter", "cool slow +1 cool"),

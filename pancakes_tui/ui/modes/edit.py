@@ -7,9 +7,7 @@ from operator import attrgetter
 from typing import cast
 
 from rich.cells import set_cell_size
-from rich.style import Style
 from rich.text import Text
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.model.values import Solution
@@ -18,10 +16,12 @@ from pancakes_tui.game.scene import picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number, signed
 from pancakes_tui.ui import keys
-from pancakes_tui.ui.board.looks import glyph_of
+from pancakes_tui.ui.board.glyphs import glyph_of
+from pancakes_tui.ui.board.painter import Spot
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
 from pancakes_tui.ui.widgets.dialogs import Form
+from pancakes_tui.ui.widgets.palette import on_click
 from pancakes_tui.ui.widgets.panel import Panel, around, figure
 from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.grid_level import GridLevel
@@ -40,14 +40,13 @@ class Edit(BoardMode):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.brushes, self.story = Panel("brushes"), Panel("story", "")
+        self.brushes = Panel("brushes")
         self.brush, self.pinned = "#", 0
         self._lingering: Solution | None = None
         self._stroke: tuple[int, bool] = (0, False)  # the mouse's last cell; whether it has painted
 
     def body(self) -> Iterable[Widget]:
-        yield Horizontal(self.board, Vertical(self.brushes, self.inspector, id="side"))
-        yield self.story
+        return self.framed_by(self.brushes, self.inspector, self.backup)
 
     @property
     def level(self) -> GridLevel:
@@ -62,7 +61,7 @@ class Edit(BoardMode):
         self.pinned_time = self.chosen = None
 
     def hints(self) -> str:
-        return "Space paint|Tab brush|p rules|u undo|^S save|T A tiles|+- step reward|v view|1 play"
+        return "Space paint|Tab brush|p rules|u undo|^S save|T tile|A new|+- step reward|v view"
 
     def draw_body(self) -> None:
         level, optimum = self.level, self.optimum
@@ -80,7 +79,7 @@ class Edit(BoardMode):
             status = figure("The start is worth", number(shown.start_value, 3))
             if shown.start_value == -float("inf"):
                 status.append(": no ending can be reached for certain", "bad")
-        self.story.show_text(rules, status)
+        self.tell("Rules", rules, status)
 
     def _brush_lines(self, width: int, height: int) -> list[Text]:
         tiles = editing.brushes(self.level)
@@ -94,7 +93,7 @@ class Edit(BoardMode):
             label = f"{'›' if symbol == self.brush else ' '}{glyph} {name}{reward}"
             style = "current" if symbol == self.brush else ""
             cells.append(Text(set_cell_size(label, half), style))
-            cells[-1].stylize(Style.from_meta({"@click": f"screen.brush({index})"}))
+            cells[-1].stylize(on_click(f"screen.brush({index})"))
         rows = around(symbols.index(self.brush) // 2, (len(cells) + 1) // 2, height)
         return [Text.assemble(*cells[2 * row : 2 * row + 2]) for row in rows]
 
@@ -124,6 +123,9 @@ class Edit(BoardMode):
         self.game.solve()
         self.draw()
 
+    def on_board_left(self) -> None:
+        """The brush stays where the mouse left it."""
+
     def action_move(self, name: str) -> None:
         self.action_cursor(MOVES[name][0], -MOVES[name][1])
 
@@ -149,7 +151,7 @@ class Edit(BoardMode):
         if (other := self.level.neighbour(cell, right, -up)) != cell:
             self._edit(editing.fenced(self.level, cell, other))
 
-    def pointed(self, gesture: str) -> None:
+    def pointed(self, spot: Spot, gesture: str) -> None:
         """A drag is one edit. With the fence brush, it fences each side that it crosses."""
         level, cell = self.level, self.cursor % self.level.n_places
         last, has_painted = self._stroke if gesture == "drag" else (cell, False)

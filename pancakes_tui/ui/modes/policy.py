@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 from textual import work
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.arrays import Bools
@@ -58,14 +57,13 @@ class Policy(BoardMode):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.facts, self.story = Panel("facts"), Panel("story", "")
+        self.facts = Panel("facts")
         self.history = session.sketch.history
         self.worth: Worth | None = None
         self.trouble = ""
 
     def body(self) -> Iterable[Widget]:
-        yield Horizontal(self.board, Vertical(self.facts, self.inspector, id="side"))
-        yield self.story
+        return self.framed_by(self.facts, self.inspector, self.backup)
 
     def level_changed(self) -> None:
         self._evaluate()
@@ -93,7 +91,7 @@ class Policy(BoardMode):
         self.draw()
 
     def hints(self) -> str:
-        sets = "←↑→↓ set arrow" if self.geometry.has_directions else "←→ choose|Enter set"
+        sets = "←↑→↓ set arrow" if self.geometry.has_directions else "Tab choose|Enter set"
         return f"{sets}|hjkl cursor|i improve|m start over|u undo|^S save|v view|Del blank"
 
     def draw_body(self) -> None:
@@ -106,10 +104,10 @@ class Policy(BoardMode):
         else:
             picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
         wrong = _wrong(arrows, optimum.best) if optimum else None
-        self.draw_board(picture, action, marked=wrong, mark="✗")
+        self.draw_board(picture, action, marked=wrong, mark="✗", chances=self.chances(mdp, action))
         self.facts.show(partial(self._facts, wrong), "Your policy")
         trouble = self.trouble or self.session.trouble
-        self.story.show_text(Text(trouble, "bad") if trouble else Text(ADVICE, "dim"))
+        self.tell("Paint a policy", Text(trouble, "bad") if trouble else Text(ADVICE, "dim"))
 
     def _facts(self, wrong: Bools | None, width: int, height: int) -> list[Text]:
         solution, value = self.session.solution, self.worth and self.worth.values.start_value
@@ -140,6 +138,9 @@ class Policy(BoardMode):
     def action_take(self) -> None:
         if self.session.level.mdp().has_actions[self.cursor] and self.board.scene:
             self._set(self.board.scene.action or 0)
+
+    def act(self, action: int) -> None:
+        self._set(action)
 
     def action_erase(self) -> None:
         self._set(NO_ACTION)

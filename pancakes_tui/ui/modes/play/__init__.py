@@ -1,26 +1,25 @@
 """Play: move the robot beside the solver, then review the episode."""
 
-import random
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import MOST_STARS, Account, account
-from pancakes_tui.game.scene import VIEWS, picture_of
+from pancakes_tui.game.play.review import Account, account
+from pancakes_tui.game.play.story import pulls_of, reviewed_routes, trail_of
+from pancakes_tui.game.scene import picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import action_names
 from pancakes_tui.ui import keys
+from pancakes_tui.ui.board.painter import Spot
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.modes.play.play_panels import PlayPanels
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.directions import MOVES, STOP
-
-SPARKLES = 8
 
 
 class Play(BoardMode):
@@ -29,15 +28,13 @@ class Play(BoardMode):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.facts, self.path, self.story = Panel("facts"), Panel("path"), Panel("story", "")
+        self.facts, self.path = Panel("facts"), Panel("path")
         self.reviewed: int | None = None  # the move under review
         self.is_hinting = False
         self.account: Account | None = None
-        self._sparkles = 0
 
     def body(self) -> Iterable[Widget]:
-        yield Horizontal(self.board, Vertical(self.facts, self.path, self.inspector, id="side"))
-        yield self.story
+        return self.framed_by(self.facts, self.path, self.inspector, self.backup)
 
     @property
     def episode(self) -> Episode:
@@ -45,11 +42,16 @@ class Play(BoardMode):
 
     @property
     def is_hidden(self) -> bool:
-        return self.session.is_challenge and not self.episode.is_over
+        return self.session.is_challenge and (self.is_bandit or not self.episode.is_over)
 
     @property
     def views(self) -> tuple[str, ...]:
-        return ("plain", "states") if self.is_hidden else VIEWS
+        return ("plain", "states") if self.is_hidden else super().views
+
+    @property
+    def is_bandit(self) -> bool:
+        """Its arms can be pulled again and again, though each pull may be an episode."""
+        return self.geometry.kind == "arms"
 
     @property
     def _in_focus(self) -> Episode | Step:
@@ -57,7 +59,7 @@ class Play(BoardMode):
 
     @property
     def focus_state(self) -> int:
-        return self._in_focus.state
+        return self.episode.start if self.is_bandit else self._in_focus.state
 
     @property
     def focus_time(self) -> int:
@@ -83,6 +85,8 @@ class Play(BoardMode):
     def hints(self) -> str:
         if self.reviewed is not None:
             return "←→ step|e back to the game|v view|r restart"
+        if self.is_bandit:
+            return "←→ choose|Enter pull|r start again|v view|c hide or show the solver|o levels"
         if self.episode.is_over:
             return "e review|r again|n next level|u undo|o levels"
         mdp, is_grid = self.episode.mdp, self.geometry.has_directions
@@ -97,62 +101,74 @@ class Play(BoardMode):
 
     def draw_body(self) -> None:
         episode, optimum = self.episode, None if self.is_hidden else self.optimum
-        move = episode.moves[self.reviewed] if self.reviewed is not None else None
-        geometry, robot, badges, advice = self.geometry, self.focus_state, {}, None
-        if move is None and episode.moves and geometry.slip_of(episode.moves[-1]):
-            badges[geometry.beside(episode.moves[-1].state, self.cursor)] = "💫"
-        if (move or self.is_hinting) and self.session.solution:
-            advice = self.session.solution.at(self.focus_time).best[robot]
-            if self.geometry.has_directions and advice.any():
-                reached = episode.mdp.outcomes(robot, int(advice.argmax()))[0].next_state
-                badges[geometry.beside(reached, self.cursor)] = "💡"
-        badges |= dict.fromkeys(self._sparkling(), "✨")
-        badges.pop(robot, None)
+        is_reviewing = self.reviewed is not None
         action = self.inspect_values(episode.mdp, optimum)
         picture = picture_of(optimum) if optimum else None
-        self.draw_board(picture, action, robot=robot, badges=badges, advice=advice)
+        self.draw_board(picture, action, robot=self.focus_state, **self._story(action))
         panels = PlayPanels(self.session, self.account, self.reviewed, self.is_hidden)
         title = "Episode · challenge" if self.session.is_challenge else "Episode"
         self.facts.show(panels.facts, title)
-        if move is None:
-            self.path.show(partial(words.trajectory, geometry, episode), "S₀ A₀ R₁ S₁ …")
-        else:
+        if is_reviewing:
             self.path.show(panels.review, "Review")
-        self.set_class(move is not None, "reviewing")
-        self.story.show_text(*panels.story(self.is_hinting, self.game.is_ascii))
+        else:
+            self.path.show(partial(words.trajectory, self.geometry, episode), "S₀ A₀ R₁ S₁ …")
+        self.set_class(is_reviewing, "reviewing")
+        title = "This move" if is_reviewing else "Result" if episode.is_over else "Lesson"
+        self.tell(title, *panels.story(self.is_hinting, self.game.is_ascii))
 
-    def _sparkling(self) -> list[int]:
-        if not self._sparkles:
-            return []
-        rng, robot = random.Random(self._sparkles), self.episode.state
-        return [
-            self.geometry.neighbour(robot, rng.randint(-3, 3), rng.randint(-3, 3))
-            for _ in range(2 + self._sparkles)
-        ]
+    def _story(self, action: int) -> dict[str, Any]:
+        """What the board shows of the episode, as fields of its `Scene`."""
+        episode, solution, geometry = self.episode, self.session.solution, self.geometry
+        is_reviewing, robot, badges = self.reviewed is not None, self.focus_state, dict[int, str]()
+        story: dict[str, Any] = {"routes": [trail_of(episode.moves)], "badges": badges}
+        if not is_reviewing and episode.moves and geometry.slip_of(episode.moves[-1]):
+            badges[episode.moves[-1].state] = "💫"
+        if solution and (is_reviewing or episode.is_over):
+            story["routes"], story["notes"] = reviewed_routes(
+                solution, geometry, episode, self.reviewed
+            )
+        else:
+            story["chances"] = self.chances(episode.mdp, action)
+        if solution and (is_reviewing or self.is_hinting):
+            story["advice"] = solution.at(self.focus_time).best[robot]
+        if solution and self.is_hinting and geometry.has_directions:
+            reached = episode.mdp.outcomes(robot, int(story["advice"].argmax()))[0].next_state
+            badges |= {reached: "💡"} if reached != robot else {}
+        if self.is_bandit and (pulls := self.session.pulls):
+            story |= {"pulls": pulls_of(pulls, episode.mdp.n_actions), "last_pull": pulls[-1]}
+        return story
 
-    def _sparkle(self, left: int) -> None:
-        self._sparkles = left if self.account else 0
-        if self._sparkles:
-            self.later(0.14, lambda: self._sparkle(left - 1))
-        self.draw()
-
-    def _changed(self) -> None:
+    def _changed(self, step: Step | None = None) -> None:
+        chosen = None if self.geometry.has_directions or not step else self.chosen
         self.follow()
-        self.reviewed, self.is_hinting, self._sparkles = None, False, 0
+        self.reviewed, self.is_hinting, self.chosen = None, False, chosen
+        self.board.act_out(step)
         self.level_changed()
 
     def _take(self, action: int) -> None:
+        if self.is_bandit and self.episode.is_over and self.reviewed is None:
+            self.session.restart()
         if self.episode.is_over or self.reviewed is not None:
             return
-        chosen = self.chosen
         self.episode.was_helped |= not self.session.is_challenge
         self.episode.take(action)
-        self._changed()
-        if chosen is not None and not self.geometry.has_directions:
-            self.chosen = chosen
+        self.session.pulls += self.episode.moves[-1:] if self.is_bandit else []
+        self._changed(self.episode.moves[-1])
+
+    def act(self, action: int) -> None:
+        self.chosen = action
+        if self.cursor == self.focus_state and self.reviewed is None:
+            self._take(action)
+        else:
             self.draw()
-        if self.account and self.account.stars == MOST_STARS and self.app.animation_level != "none":
-            self._sparkle(SPARKLES)
+
+    def pointed(self, spot: Spot, gesture: str) -> None:
+        is_playing = self.reviewed is None and (self.is_bandit or not self.episode.is_over)
+        action = self.action_leading_to(self.focus_state, spot) if gesture == "press" else None
+        if is_playing and action is not None:
+            self._take(action)
+        else:
+            self.draw()
 
     def action_move(self, name: str) -> None:
         east, north = MOVES[name]
@@ -171,7 +187,9 @@ class Play(BoardMode):
             self.complain(f"{name} is not offered here")
 
     def action_take(self) -> None:
-        if self.account and self.account.stars and self.game.next_level():
+        if self.is_bandit and self.board.scene:
+            self._take(self.board.scene.action or 0)
+        elif self.account and self.account.stars and self.game.next_level():
             self.action_next()
         elif self.episode.is_over:
             self.action_restart()
@@ -193,11 +211,13 @@ class Play(BoardMode):
         if self.reviewed is not None:
             self._review_at(self.reviewed - 1)
         else:
+            del self.session.pulls[len(self.session.pulls) - bool(self.episode.moves) :]
             self.episode.undo()
             self._changed()
 
     def action_restart(self) -> None:
         self.session.restart()
+        self.session.pulls.clear()
         self._changed()
 
     def action_drop(self) -> None:
@@ -224,7 +244,7 @@ class Play(BoardMode):
         self.follow()
         self.reviewed = None if index is None else max(0, min(index, len(self.episode.moves) - 1))
         self.chosen = None if self.reviewed is None else self.episode.moves[self.reviewed].action
-        self._sparkles = 0
+        self.board.act_out(None)
         self.draw()
 
     def action_review(self) -> None:

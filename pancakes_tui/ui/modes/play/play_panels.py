@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
+from pancakes_tui.display.printing import aligned
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.review import Account, Judgement, judge
 from pancakes_tui.game.session import Session
-from pancakes_tui.notation import number, signed, term
-from pancakes_tui.ui.board.looks import about_text
+from pancakes_tui.notation import counted, number, signed, term
+from pancakes_tui.ui.board.glyphs import about_text
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.widgets.panel import around, figure, spread
 
@@ -45,20 +46,35 @@ class PlayPanels:
 
     def review(self, width: int, height: int) -> list[Text]:
         episode, returns = self.session.episode, self.session.episode.returns
-        lines = [spread(Text("  t  S A", "dim"), Text(f"{'R':>7}{'G = R+γG′':>11}", "dim"), width)]
-        for t in around(self.reviewed or 0, len(episode.moves), height - 1):
-            move = episode.moves[t]
+        mdp, geometry, rows = (
+            episode.mdp,
+            self.session.level.geometry,
+            [["", "t", "S", "A", "R", "G"]],
+        )
+        shown = around(self.reviewed or 0, len(episode.moves), height - 1)
+        for t in shown:
+            move, name = episode.moves[t], mdp.actions[episode.moves[t].action]
             verdict = self._judge(move)
-            sign = ("✓" if verdict else " ", "good")
-            if verdict and verdict.mistake:
-                sign = ("✗", "bad")
-            name = episode.mdp.actions[move.action]
-            name = self.session.level.geometry.sign(name) or name
-            left = Text.assemble(sign, f"{t:>2}  {episode.mdp.name(move.state)} {name}")
-            right = Text(f"{signed(move.reward):>7}{number(returns[t]):>11}")
-            left.truncate(max(4, width - right.cell_len - 1), overflow="ellipsis")
-            lines.append(spread(left, right, width))
-            lines[-1].stylize("reverse" if t == self.reviewed else "")
+            sign = " " if verdict is None else "✗" if verdict.mistake else "✓"
+            numbers = signed(move.reward), number(returns[t])
+            rows.append([sign, str(t), mdp.name(move.state), geometry.sign(name) or name, *numbers])
+        # The names come first: where they need the room, the reward goes, and then the state.
+        for dropped in ((), (4,), (2, 4)):
+            kept = [
+                [f"{row[0]:1}{row[1]}", *(row[i] for i in range(2, 6) if i not in dropped)]
+                for row in rows
+            ]
+            lines = [
+                Text(line)
+                for line in aligned(kept, left=range(3 - (2 in dropped)), gap=1 + (width > 40))
+            ]
+            if max(line.cell_len for line in lines) <= width:
+                break
+        lines[0].stylize("dim")
+        for t, line in zip(shown, lines[1:], strict=True):
+            line.stylize("bad" if line.plain[0] == "✗" else "good", 0, 1)
+            line.pad_right(width - line.cell_len)
+            line.stylize("reverse" if t == self.reviewed else "")
         return lines
 
     def story(self, is_hinting: bool, is_ascii: bool) -> list[Text]:
@@ -76,6 +92,13 @@ class PlayPanels:
             t, ahead = self.reviewed, f"{number(mdp.gamma, 4)}·{term(later)}"
             sum_ = f"G{t} = R + γ·G{t + 1} = {number(move.reward)} + {ahead} = {number(now)}"
             return [Text("  ").join(said), Text(sum_)]
+        if pulls := session.pulls:
+            paid = sum(pull.reward for pull in pulls)
+            tally = f"{counted(len(pulls), 'pull')} paid {number(paid)}"
+            return [
+                Text(f"{tally}, a mean of {number(paid / len(pulls))}.", "bold"),
+                Text(about_text(session.level, is_ascii)),
+            ]
         if self.account:
             return words.account_words(self.account, mdp.gamma)
         if episode.is_over:
@@ -89,4 +112,4 @@ class PlayPanels:
         if session.solution and session.solution.start_value == -float("inf"):
             hopeless = "From the start, no ending can be reached for certain, so its value is −∞."
             return [Text(hopeless, "bad")]
-        return [Text(about_text(session.level, is_ascii), "dim")]
+        return [Text(about_text(session.level, is_ascii))]
