@@ -59,6 +59,7 @@ class Parts(NamedTuple):
     log: Episodes
     logged: Ints  # one number: how much of the log is in use
     tally: Tally
+    paid: Floats  # by action, the sums of its rewards and of their squares; empty if not wanted
 
 
 @kernel
@@ -118,6 +119,9 @@ def driver(kind: Any, exploration: type) -> Driver:
         if needs_next_action and not step.ends and next_choice.why == UNCHOSEN:
             next_choice = act(parts.agent, next_s, context)
         parts.visits[s, a] += 1
+        if len(parts.paid) > 0:
+            parts.paid[a, 0] += r
+            parts.paid[a, 1] += r * r
         experience = Experience(s, a, r, next_s, next_choice.action, step.ends, cut)
         record = Record(choice, step, cut, next_choice, learn(parts.agent, experience, context))
         return after(parts, at, step, cut, next_choice), record

@@ -129,7 +129,7 @@ class Learner(ABC, Generic[Agent]):
     def estimates(self, agent: Agent) -> Estimates: ...
 
     def views(self, agent: Agent) -> dict[str, Floats]:
-        """More tables for the board, each by row and action."""
+        """Tables that show its idea, by row, or by row and action. Watch opens on the first."""
         return {}
 
     def retuned(self, agent: Agent, old: Settings, new: Settings, visits: Ints) -> Agent:

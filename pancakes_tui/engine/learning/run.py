@@ -50,6 +50,7 @@ class Run:
             self._given = np.resize(given, self.visits.shape)
         self.agent = learner.start(Setup(mdp, self.settings, self._given, self.rng))
         self.steps, self.episodes, self.tally = 0, 0, Tally(np.zeros(0), 0)
+        self.paid: Floats = np.zeros((0, 2))
         self.at = begin(self._parts(0), *rates)
         self.record: Record | None = None
         self.held: Step | None = None  # a steered step whose update waits for A′
@@ -103,7 +104,7 @@ class Run:
         room = min(steps, len(self.mdp.probability) * (self.mdp.horizon or 1))
         self.agent = self.learner.with_room(self.agent, room)
         learning = self.agent, self._own, self.visits, self.rng
-        books = empty_log(int(min(steps, episodes, LOG_SIZE))), counters(1), self.tally
+        books = empty_log(int(min(steps, episodes, LOG_SIZE))), counters(1), self.tally, self.paid
         return Parts(self.mdp.table, *learning, self._anywhere, self._episodic.max_steps, *books)
 
     def _finished(self, parts: Parts) -> Episodes:
@@ -156,6 +157,7 @@ class Run:
         # The given policy never changes, so copies share it.
         twin.agent = deepcopy(self.agent, {id(self._given): self._given})
         twin.visits, twin.rng = self.visits.copy(), deepcopy(self.rng)
+        twin.paid = self.paid.copy()
         return twin
 
     @property

@@ -16,7 +16,7 @@ NO_ACTION = -1
 TIE = 1e-10
 
 
-def row_max(q: Floats) -> Floats:
+def row_max(q: Floats | Ints) -> Floats:
     """`q.max(axis=1)`, which NumPy is many times slower at when rows are short."""
     top: Floats = reduce(np.maximum, q.T) if q.shape[1] < 12 else q.max(axis=1)
     return top

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from math import inf
 from time import perf_counter
 from typing import Self
 
 import numpy as np
 
-from pancakes_tui.display.charts import Chart, Series
-from pancakes_tui.engine.arrays import Floats
+from pancakes_tui.engine.arrays import Floats, Ints
 from pancakes_tui.engine.errors import InputError, PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Parts, Record
@@ -20,20 +20,19 @@ from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import random_policy, row_max, tied_best
-from pancakes_tui.engine.model.sampling import row_of
+from pancakes_tui.engine.model.sampling import Step, row_of
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
-from pancakes_tui.engine.solver.scoring import learned_value
-from pancakes_tui.game.scene import Picture
-from pancakes_tui.game.watch.curve import GROWTH, Curve
+from pancakes_tui.engine.runtime.reporting import report
+from pancakes_tui.game.scene import Picture, Pulls
+from pancakes_tui.game.watch.curve import Curve
 from pancakes_tui.game.watch.demo import CodeLine, Demo, Frame
+from pancakes_tui.game.watch.learning_charts import LearningCharts
 from pancakes_tui.game.watch.narration import own_numbers, rates_words, step_numbers
 from pancakes_tui.game.watch.timeline import Timeline
 from pancakes_tui.study.marking import differences
 
-# Scoring a policy costs a linear solve, so it gets only a share of the time.
-SCORING_SHARE = 0.03
-SCORED_AT_ONCE = 2000  # rows; a table this small is scored whenever it is stepped by hand
+TRAIL_STEPS = 40
 
 
 class Learning(Run):
@@ -58,6 +57,8 @@ class LearnerDemo(Demo[Learning]):
     units, usual_speed = ("line", "step", "episode"), 15
 
     def __init__(self, run: Learning) -> None:
+        if np.count_nonzero(run.mdp.has_actions) == 1:  # a bandit
+            run.paid = np.zeros((run.mdp.n_actions, 2))
         self.learner, self.can_rewind = run.learner, run.learner.is_native
         self.timeline = Timeline(run, self.can_rewind)
         # Stepping by line reveals a step that has been taken. Until its update shows, so does the
@@ -65,8 +66,8 @@ class LearnerDemo(Demo[Learning]):
         self.line: int | None = None
         self._before = run.estimates
         self._is_steered = self._is_hurried = False
-        self._scores: list[tuple[int, int, float]] = []  # (step, episode, the policy's value)
-        self._next_score = 0.0
+        self._charts = LearningCharts()
+        self._seen: dict[int, Step] = {}  # by number, the recent steps that were taken singly
         self._truth: Values | None = None
         if self.learner.takes_policy and (given := run.policy()) is not None:
             with suppress(PrecisionError):
@@ -95,9 +96,47 @@ class LearnerDemo(Demo[Learning]):
             return
         if line is None:
             self._before = deepcopy(self.run.estimates) if unit == "line" else self._before
-            self.timeline.forward(1)
+            self._step()
         if unit == "line":
             self._reveal(0 if line is None else line + 1)
+
+    def _step(self) -> None:
+        self.timeline.forward(1)
+        self._remember()
+
+    def _remember(self) -> None:
+        if step := self.run.held or (self.run.record and self.run.record.step):
+            self._seen[self.run.steps] = step
+            if len(self._seen) > 10 * TRAIL_STEPS:
+                del self._seen[next(iter(self._seen))]
+
+    def _trail(self) -> list[Step]:
+        """Back to the start of the episode, or to a stretch that went by unseen."""
+        run, trail = self.run, list[Step]()
+        self._remember()
+        last = run.steps - (not self._has_run("move"))
+        is_at_start = self._robot() == run.place and not (run.at.steps or run.held)
+        while (
+            not is_at_start
+            and len(trail) < TRAIL_STEPS
+            and (step := self._seen.get(last - len(trail)))
+        ):
+            goes_on = self._robot()[0] if not trail else trail[-1].state
+            if step.next_state != goes_on or (step.ends and (trail or last < run.steps)):
+                break
+            trail.append(step)
+        return trail[::-1]
+
+    def skip(self, usual_reward: float, seconds: float) -> None:
+        self.line, self._is_steered, self._is_hurried = None, False, False
+        deadline = perf_counter() + seconds
+        while perf_counter() < deadline:
+            self._step()
+            if (record := self.run.record) and (
+                record.step.ends or record.cut or record.step.reward != usual_reward
+            ):
+                return
+            report("skipping")
 
     def back(self, unit: str) -> None:
         if not self.can_rewind:
@@ -112,7 +151,9 @@ class LearnerDemo(Demo[Learning]):
             self.line = min(line, self._lines()[-1]) - 1
         elif unit == "episode":
             timeline.seek(self.run.steps - self.run.at.steps - bool(self.run.held))
-        self._scores = [score for score in self._scores if score[0] <= self.run.steps]
+        self._seen = {
+            number: step for number, step in self._seen.items() if number <= self.run.steps
+        }
 
     def hurry(self, seconds: float, is_wanted: Callable[[], bool] = lambda: False) -> None:
         self.line, self._is_steered, self._is_hurried = None, False, True
@@ -151,20 +192,6 @@ class LearnerDemo(Demo[Learning]):
         step = record.step
         return (step.next_state, step.next_time) if self._has_run("move") else step[:2]
 
-    def _score(self) -> None:
-        """Adds a point to the curve of what the table is worth."""
-        run, began = self.run, perf_counter()
-        is_free = self.mdp.n_rows <= SCORED_AT_ONCE and not self._is_hurried
-        is_due = run.episodes > (GROWTH * self._scores[-1][1] if self._scores else 0)
-        if not (is_due and (is_free or began >= self._next_score)):
-            return
-        if self.learner.takes_policy and (v := run.estimates.v) is not None:
-            value = float(self.mdp.start @ v[: self.mdp.n_states])
-        else:
-            value = learned_value(self.mdp, run.policy())
-        self._scores.append((run.steps, run.episodes, value))
-        self._next_score = began + (perf_counter() - began) / SCORING_SHARE
-
     def frame(self, optimum: Solution | None, view: str, time: int | None) -> Frame:
         mdp, run, record = self.mdp, self.run, self.run.record
         truth = self._truth if self.learner.takes_policy else optimum
@@ -173,13 +200,17 @@ class LearnerDemo(Demo[Learning]):
         time = now if time is None else time
         rows = slice(time * mdp.n_states, (time + 1) * mdp.n_states)
         is_updated = self._has_run("update")
-        picture = learned_picture(mdp, run.estimates if is_updated else self._before, rows)
+        picture = learned_picture(
+            mdp, run.estimates if is_updated else self._before, run.visits, rows
+        )
         changed = np.zeros(mdp.n_states, dtype=bool)
         if step and record and is_updated:
-            own = own_numbers(record.numbers)
-            when, where = divmod(own.get("state", row_of(mdp.table, focus, now)), mdp.n_states)
-            changed[where] = when == time and own.get("before", np.nan) != own.get("after")
-        self._score()
+            told = own_numbers(record.numbers)
+            when, where = divmod(told.get("state", row_of(mdp.table, focus, now)), mdp.n_states)
+            changed[where] = when == time and told.get("before", np.nan) != told.get("after")
+        self._charts.note(run, self._is_hurried)
+        own = self.learner.views(run.agent)
+        opens_on = next(iter(own), "values" if picture.q is None else "q")
         episode = run.episodes + (run.at.steps > 0 or run.held is not None)
         return Frame(
             mdp=mdp,
@@ -187,40 +218,42 @@ class LearnerDemo(Demo[Learning]):
             status=f"episode {episode:,}, step {run.steps:,}",
             detail=rates_words(run),
             code=self._code(record),
-            charts=self._charts(truth),
+            charts=self._charts.charts(run, run.curve, truth.start_value if truth else None),
             picture=picture,
-            other_views=self._other_views(view, picture, rows, truth and truth.at(time)),
+            other_views=self._other_views(
+                view or opens_on, own, picture, rows, truth and truth.at(time)
+            ),
             time=time,
             focus=focus,
             action=step.action if step else None,
             robot=self._robot()[0],
             changed=changed,
             truth=truth and truth.at(time),
+            trail=self._trail(),
+            steps=run.steps - (not self._has_run("move")),
+            pulls=Pulls(1.0 * run.visits.sum(axis=0), *run.paid.T.copy())
+            if len(run.paid)
+            else None,
+            opens_on=opens_on,
         )
 
     def _other_views(
-        self, view: str, main: Picture, rows: slice, truth: Values | None
+        self, view: str, own: dict[str, Floats], main: Picture, rows: slice, truth: Values | None
     ) -> dict[str, Picture | None]:
         """Only the one in view is worked out."""
-        own, picture = self.learner.views(self.run.agent), None
+        picture = None
         if view == "visits":
             picture = Picture(view, 1.0 * self.run.visits[rows].sum(axis=1), self.mdp.has_actions)
         elif view in own:
-            picture = Picture(view, row_max(own[view][rows]), main.acts, best=own[view][rows] > 0)
+            picture = replace(
+                main, glow=row_max(own[view][rows].reshape(len(main.v), -1)).copy(), glow_name=view
+            )
         elif view == "error" and truth is not None and main.q is not None:
             picture = Picture("max |Q − q*|", row_max(differences(main.q, truth.q)), main.acts)
         elif view == "error" and truth is not None:
             name = "|V − vπ|" if self.learner.takes_policy else "|V − v*|"
             picture = Picture(name, differences(main.v, truth.v), main.acts)
-        return {name: picture if name == view else None for name in ("visits", "error", *own)}
-
-    def _charts(self, truth: Values | None) -> dict[str, Chart]:
-        level = truth.start_value if truth else None
-        _, episodes, values = np.array(self._scores).reshape(-1, 3).T
-        name, mark = ("V at the start", "V") if self.learner.takes_policy else ("greedy value", "g")
-        returns = Series(*self.run.curve.points(), "first")
-        both = {"return": returns, name: Series(episodes, values, "second", mark)}
-        return {key: Chart([both[key]], "episode", level, keeps_beginning=True) for key in both}
+        return {name: picture if name == view else None for name in (*own, "visits", "error")}
 
     def _code(self, record: Record | None) -> list[CodeLine]:
         exploration = title_of(self.run.settings.get("exploration", ""))
@@ -233,14 +266,15 @@ class LearnerDemo(Demo[Learning]):
         return lines
 
 
-def learned_picture(mdp: MDP, estimates: Estimates, rows: slice) -> Picture:
+def learned_picture(mdp: MDP, estimates: Estimates, visits: Ints, rows: slice) -> Picture:
     q, v, policy = (None if table is None else table[rows].copy() for table in estimates)
     acts, best = mdp.has_actions, None if policy is None else tied_best(policy, mdp.offered)
+    known = row_max(visits[rows]) > 0
     if q is not None:
         best = tied_best(q, mdp.offered) if best is None else best
-        return Picture("max Q", row_max(q), acts, "Q", q, best)
+        return Picture("max Q", row_max(q), acts, "Q", q, best, known=known)
     if v is not None:
-        return Picture("V", v, acts, best=None if policy is None else policy > 0)
+        return Picture("V", v, acts, best=None if policy is None else policy > 0, known=known)
     if policy is not None:
-        return Picture("max π", row_max(policy), acts, best=best)
+        return Picture("max π", row_max(policy), acts, best=best, known=known)
     return Picture("no values", np.full(mdp.n_states, np.nan), np.zeros_like(acts))

@@ -18,6 +18,11 @@ class Walk:
     def is_over(self) -> bool:
         return self.episode.is_over or len(self.episode.moves) >= MOST_STEPS
 
+    def skip(self, usual_reward: float) -> None:
+        self.step()
+        while not self.is_over and self.episode.moves[-1].reward == usual_reward:
+            self.step()
+
     def step(self) -> None:
         episode, mdp, state = self.episode, self.episode.mdp, self.episode.state
         if not self.is_over:

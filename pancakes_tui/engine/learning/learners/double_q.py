@@ -56,6 +56,10 @@ class DoubleQ(tabular.Control):
         q = tabular.initial_q(setup)
         return Twins(q, np.stack([q, q]), counters((2, *q.shape)))
 
+    def views(self, agent: Twins) -> dict[str, Floats]:
+        first, second = np.nan_to_num(agent.twins, neginf=0)
+        return {"Q1 against Q2": np.abs(first - second)}
+
     def retuned(self, agent: Twins, old: Settings, new: Settings, visits: Ints) -> Twins:
         for q in (agent.q, *agent.twins):
             super().retuned(tabular.QTable(q), old, new, visits)

@@ -13,10 +13,11 @@ from pancakes_tui.engine.arrays import Floats, Ints, counters
 from pancakes_tui.engine.learning.learner import Context, Experience, Line, Setup
 from pancakes_tui.engine.learning.learners import q_learning
 from pancakes_tui.engine.learning.tabular import Control, Update, initial_q
-from pancakes_tui.engine.parameters import parameter
-from pancakes_tui.engine.runtime.jit import kernel
+from pancakes_tui.engine.parameters import Settings, parameter
+from pancakes_tui.engine.runtime.jit import kernel, unsigned
 
 MODELS = ("auto", "latest", "counts")
+SHOWN = 256  # rehearsals
 
 
 class Planning(NamedTuple):
@@ -48,6 +49,7 @@ class Model(NamedTuple):
 class Dyna(NamedTuple):
     q: Floats
     model: Model
+    rehearsed: Ints  # the states of the latest planning steps; −1 for none
 
 
 @kernel
@@ -93,8 +95,10 @@ def recall(model: Model, visits: Ints, rng: Generator) -> Experience:
 def learn(agent: Dyna, step: Experience, context: Context[Planning]) -> Update:
     update = q_learning.learn(agent, step, context)
     remember(agent.model, step)
-    for _ in range(context.own.planning):
-        q_learning.learn(agent, recall(agent.model, context.visits, context.rng), context)
+    for i in range(context.own.planning):
+        remembered = recall(agent.model, context.visits, context.rng)
+        q_learning.learn(agent, remembered, context)
+        agent.rehearsed[unsigned(i % SHOWN)] = remembered.state
     return update
 
 
@@ -111,11 +115,20 @@ class DynaQ(Control):
         is_random = not setup.mdp.is_certain or bool(setup.mdp.reward_sd.any())
         counts = is_random if kind == "auto" else kind == "counts"
         by_pair = counters(q.shape), counters(q.shape), counters(len(q)), counters(len(q))
-        return Dyna(q, Model(counts, *by_pair, counters(1), counters(1), np.zeros(1, SEEN)))
+        model = Model(counts, *by_pair, counters(1), counters(1), np.zeros(1, SEEN))
+        return Dyna(q, model, counters(SHOWN) - 1)
+
+    def views(self, agent: Dyna) -> dict[str, Floats]:
+        states = agent.rehearsed[agent.rehearsed >= 0]
+        return {"rehearsals": np.bincount(states, minlength=len(agent.q)).astype(np.float64)}
+
+    def retuned(self, agent: Dyna, old: Settings, new: Settings, visits: Ints) -> Any:
+        agent.rehearsed[new["planning"] :] = -1
+        return super().retuned(agent, old, new, visits)
 
     def with_room(self, agent: Dyna, outcomes: int) -> Dyna:
         model = agent.model
         if (needed := model.n_outcomes[0] + outcomes) < len(model.seen):
             return agent
         seen = np.append(model.seen, np.zeros(needed, SEEN))
-        return Dyna(agent.q, model._replace(seen=seen))
+        return agent._replace(model=model._replace(seen=seen))

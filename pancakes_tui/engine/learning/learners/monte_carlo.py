@@ -111,6 +111,11 @@ class MonteCarlo(tabular.Control):
     def start(self, setup: Setup) -> QReturns:
         return QReturns(q := tabular.initial_q(setup), empty_trail(setup, q.size))
 
+    def views(self, agent: QReturns) -> dict[str, Floats]:
+        return {
+            "steps waiting": agent.trail.pending.reshape(agent.q.shape).sum(axis=1, dtype=float)
+        }
+
 
 class MonteCarloPrediction(tabular.Prediction):
     name, title, learn = "mc-prediction", "Monte Carlo prediction", staticmethod(learn_v)
@@ -119,3 +124,6 @@ class MonteCarloPrediction(tabular.Prediction):
 
     def start(self, setup: Setup) -> VReturns:
         return VReturns(v := tabular.initial_v(setup), setup.policy, empty_trail(setup, v.size))
+
+    def views(self, agent: VReturns) -> dict[str, Floats]:
+        return {"steps waiting": agent.trail.pending.astype(np.float64)}

@@ -68,3 +68,8 @@ class NStepSarsa(Control):
     def start(self, setup: Setup) -> Window:
         q, n = initial_q(setup), setup.settings["n"]
         return Window(q, counters(q.shape), counters(n), counters(n), np.zeros(n), counters(1))
+
+    def views(self, agent: Window) -> dict[str, Floats]:
+        n, t = len(agent.states), agent.length[0]
+        waiting = agent.states[np.arange(max(0, t + 1 - n), t) % n]
+        return {"steps waiting": np.bincount(waiting, minlength=len(agent.q)).astype(np.float64)}

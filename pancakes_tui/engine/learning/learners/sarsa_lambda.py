@@ -66,7 +66,7 @@ class SarsaLambda(Control):
     pseudocode = (
         *sarsa.Sarsa.pseudocode[:-1],
         Line("z(S,A) ← 1;  Q ← Q + α δ z", UPDATE_SHOWS, "update"),
-        Line("z ← γ λ z", "traces on {pairs} pairs"),
+        Line("z ← γ λ z", "pairs with a trace: {pairs}"),
     )
 
     def start(self, setup: Setup) -> Traces:

@@ -5,26 +5,28 @@ from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.parameters import Parameter
-from pancakes_tui.game.scene import VIEWS
+from pancakes_tui.game.play.story import trail_of
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.game.watch.demo import Demo, Frame
 from pancakes_tui.game.watch.learner_demo import LearnerDemo
 from pancakes_tui.game.watch.methods import Algorithm, menu
 from pancakes_tui.notation import counted
 from pancakes_tui.ui import keys
+from pancakes_tui.ui.board.glyphs import about_text
+from pancakes_tui.ui.board.painter import Spot
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.watch import watch_panels
-from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, Projector
+from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, WALKING_SPEED, Projector
 from pancakes_tui.ui.widgets.dialogs import Form, Menu
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.directions import MOVES
 
 OWN_AGENT = "An agent of your own…"
+SKIP_SECONDS = 3  # at most, where nothing ever happens
 FOLLOWABLE = 15  # steps a second; any faster, and the cursor rests on the start
 
 
@@ -37,10 +39,14 @@ class Watch(BoardMode):
         self.code, self.charts = Panel("code"), (Panel("chart"), Panel("second-chart"))
         self.projector = Projector(self)  # until it is mounted
         self._charted: object = None
+        self._acted = 0  # the number of the last step that the board has shown
 
     def body(self) -> Iterable[Widget]:
-        yield Horizontal(self.board, Vertical(self.inspector, *self.charts, id="side"))
-        yield self.code
+        return self.framed_by(self.inspector, *self.charts, under=self.code)
+
+    @property
+    def height_under(self) -> int:
+        return len(self.frame.code) + 2 if self.frame and not self.projector.trouble else 6
 
     def leave(self) -> None:
         super().leave()
@@ -81,18 +87,27 @@ class Watch(BoardMode):
 
     @property
     def views(self) -> tuple[str, ...]:
-        return (*VIEWS[:3], *(self.frame.other_views if self.frame else ()), *VIEWS[3:])
+        usual = super().views
+        return (*usual[:3], *(self.frame.other_views if self.frame else ()), *usual[3:])
+
+    @property
+    def view(self) -> str:
+        frame, chosen = self.frame, self.projector.view
+        if chosen in self.views or frame is None:
+            return chosen or "values"
+        is_cramped = frame.opens_on == "q" and not self.has_room_for("q", frame.picture)
+        return "values" if is_cramped else frame.opens_on
 
     def hints(self) -> str:
         play = "pause" if self.projector.is_playing else "play"
         wheel = "←↑→↓ take the wheel|" if isinstance(self.projector.demo, LearnerDemo) else ""
-        common = "n step|x size|u back|+- speed|m method|p set|v view|g walk|r reset"
+        common = "n step|f skip|u back|+- speed|m method|v view|x size|p set|g walk|r reset"
         return f"Space {play}|{common}|{wheel}hjkl inspect"
 
     def draw_body(self) -> None:
         projector, frame = self.projector, self.frame
         title = projector.algorithm.title if projector.algorithm else "Watch"
-        self.code.styles.height = len(frame.code) + 2 if frame and not projector.trouble else 6
+        self.code.styles.height = self.height_under
         if frame is None or projector.trouble:
             advice = "m chooses a method; r starts again." if projector.trouble else ""
             self.code.show_text(Text(projector.trouble, "bad"), advice, title=title)
@@ -106,6 +121,9 @@ class Watch(BoardMode):
                 panel.show_text()
         else:
             self._draw_frame(frame)
+        self.lesson.display = self.is_towering
+        if self.is_towering:
+            self.tell("Lesson", about_text(self.session.level, self.game.is_ascii))
 
     def _pace(self) -> Text:
         projector = self.projector
@@ -115,7 +133,7 @@ class Watch(BoardMode):
         return Text.assemble(("▶ " if projector.is_playing else "paused · ", "key"), (speed, "ink"))
 
     def _draw_frame(self, frame: Frame) -> None:
-        level, walk = self.session.level, self.projector.walk
+        level, projector, walk = self.session.level, self.projector, self.projector.walk
         inspection, name, summary = watch_panels.inspection(level, frame, self.cursor)
         is_on_step = self.cursor == frame.focus and frame.action is not None
         preferred = frame.action if is_on_step else inspection.best
@@ -123,7 +141,24 @@ class Watch(BoardMode):
         self.inspect(replace(inspection, action=action), name, summary)
         picture = frame.other_views.get(self.view) or frame.picture
         robot = walk.episode.state if walk else frame.robot
-        self.draw_board(picture, action, robot=robot, marked=None if walk else frame.changed)
+        trail, count = (
+            (walk.episode.moves, len(walk.episode.moves)) if walk else (frame.trail, frame.steps)
+        )
+        is_slow = not projector.is_playing or walk or FLAT_OUT < projector.speed <= WALKING_SPEED
+        if count != self._acted:
+            self.board.act_out(trail[-1] if trail and is_slow and count > self._acted else None)
+        self._acted = count
+        story = watch_panels.glow_story(picture) | {
+            "routes": [trail_of(trail)],
+            "truth": frame.truth,
+        }
+        if not projector.is_playing and (self.pinned, self.chosen) != (None, None):
+            story["chances"] = self.chances(frame.mdp, action)
+        if frame.pulls:
+            story |= {"pulls": frame.pulls, "last_pull": trail[-1] if trail else None}
+        self.draw_board(
+            picture, action, robot=robot, marked=None if walk else frame.changed, **story
+        )
         if self._charted != (charted := (frame, self.app.size, self.app.theme)):
             self._charted = charted
             watch_panels.draw_charts(self.charts, frame.charts)
@@ -132,6 +167,7 @@ class Watch(BoardMode):
         self.follow()
         last = self.game.projector or self.projector
         self.projector = Projector(self, last.unit, last.speed)
+        self.projector.view = last.view if last.method.name == self.session.method.name else ""
         self.game.project(self.projector)
         self.projector.queue()
         self.draw()
@@ -153,6 +189,15 @@ class Watch(BoardMode):
             projector.begin_walk()
         else:
             projector.forward()
+
+    def action_skip(self) -> None:
+        projector, usual = self.projector, self.geometry.usual_reward
+        projector.is_playing = False
+        if projector.walk:
+            projector.walk.skip(usual)
+            projector.queue()
+        else:
+            projector.queue(lambda demo: demo.skip(usual, SKIP_SECONDS))
 
     def action_back(self) -> None:
         projector, walk = self.projector, self.projector.walk
@@ -184,8 +229,9 @@ class Watch(BoardMode):
             projector.queue()
 
     def action_view(self, direction: int) -> None:
-        super().action_view(direction)
+        self.projector.view = self.view_after(direction)
         self.projector.queue()
+        self.draw()
 
     def action_time(self, direction: int) -> None:
         super().action_time(direction)
@@ -221,6 +267,20 @@ class Watch(BoardMode):
 
     def action_take(self) -> None:
         self._steer(self.board.scene.action if self.board.scene else None)
+
+    def act(self, action: int) -> None:
+        frame = self.frame
+        if frame and frame.robot is not None and (frame.robot == self.cursor or frame.pulls):
+            self._steer(action)
+        else:
+            super().act(action)
+
+    def pointed(self, spot: Spot, gesture: str) -> None:
+        robot = self.frame.robot if self.frame and gesture == "press" else None
+        if robot is not None and (action := self.action_leading_to(robot, spot)) is not None:
+            self._steer(action)
+        else:
+            super().pointed(spot, gesture)
 
     def _use(self, method: Method | None) -> None:
         if method:

@@ -37,6 +37,7 @@ class Projector:
         self.viewer, self._session = viewer, viewer.session
         self.level, self.method = self._session.level, self._session.method
         self.unit, self.speed, self.is_playing, self.trouble = unit, speed, False, ""
+        self.view = ""  # until the user chooses one, that which the algorithm opens on
         self.algorithm: Algorithm | None = None
         self.demo: Demo[Any] | None = None
         self.frame: Frame | None = None
@@ -99,7 +100,7 @@ class Projector:
             self.viewer.show_busy("")
 
     async def _do(self, demo: Demo[Any], job: Job) -> None:
-        asked = self._session.solution, self.viewer.view, self.viewer.pinned_time
+        asked = self._session.solution, self.view, self.viewer.pinned_time
 
         def framed() -> Frame:
             job(demo)

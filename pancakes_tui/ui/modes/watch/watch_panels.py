@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
+from typing import Any
 
+import numpy as np
 from rich.text import Text
 
-from pancakes_tui.display.charts import Chart, draw
+from pancakes_tui.display.charts import Chart, draw, legend_of
 from pancakes_tui.engine.model.policies import tied_best
 from pancakes_tui.engine.parameters import Parameter, Settings, setting_text
 from pancakes_tui.engine.planning.value_iteration import action_values
+from pancakes_tui.game.scene import Note, Picture
 from pancakes_tui.game.session import Method
 from pancakes_tui.game.watch.demo import Frame
 from pancakes_tui.game.watch.methods import Algorithm
 from pancakes_tui.game.watch.walk import Walk
-from pancakes_tui.notation import counted, number
+from pancakes_tui.notation import counted, notation_for, number
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.inspector import Inspection
@@ -23,10 +26,11 @@ from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.geometry import Geometry
 from pancakes_tui.world.level import Level
 
+MOST_LIT = 500
 # Shown beside the code until there are numbers.
 TIPS = (
     "n takes a step, and Space plays",
-    "x changes the size of a step",
+    "x changes the size of a step; f skips",
     "g lets the robot try the policy",
     "p sets parameters, and r resets",
     "arrow keys take the wheel",
@@ -44,28 +48,54 @@ def inspection(level: Level, frame: Frame, state: int) -> tuple[Inspection, str,
         best = tied_best(q[None], mdp.offered[None, state], mdp.r_rounding[state])[0]
         found = Inspection(level.geometry, mdp, state, 0, q, best, v_next=seen, weights=weights)
         return found, "backup", f"V = {value}" if mdp.exists[state] else ""
-    summary = f"{picture.v_name} = {value}" if picture.acts[state] else ""
+    summary = f"{picture.v_name} = {value}" if picture.coloured[state] else "not tried yet"
+    summary = summary if picture.acts[state] else ""
     if picture.q is None or not picture.acts[state]:
         summary += f", exact {number(truth.v[state], 3)}" if truth and summary else ""
         return Inspection(level.geometry, mdp, state, 0), "rules", summary
-    best = None if picture.best is None else picture.best[state]
+    best = picture.best[state] if picture.best is not None and picture.coloured[state] else None
     exact = truth.q[state] if truth else None
     return Inspection(level.geometry, mdp, state, 0, picture.q[state], best, exact), "Q", summary
+
+
+def glow_story(picture: Picture) -> dict[str, Any]:
+    """The fields of a `Scene` that light up the cells of a learner's own view."""
+    if picture.glow is None:
+        return {}
+    lit = np.flatnonzero(picture.glow > 0.005)
+    lit = lit[np.argsort(-picture.glow[lit], kind="stable")[:MOST_LIT]]
+    values = picture.glow[lit]
+    shares, write = values / values.max(initial=1e-9), notation_for(values, 3)
+    return {
+        "tints": {
+            s: ("glow", 0.2 + 0.5 * share)
+            for s, share in zip(lit.tolist(), shares.tolist(), strict=True)
+        },
+        "notes": {
+            s: Note(write(v), "glow") for s, v in zip(lit.tolist(), values.tolist(), strict=True)
+        },
+    }
 
 
 def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
     """With room for only one panel, the charts share it."""
     first, second = panels
     second.display = len(charts) > 1 and first.app.size.height >= 36
-    if second.display:
-        for panel, (title, chart) in zip(panels, charts.items(), strict=True):
-            panel.show(partial(draw, chart), title, "" if chart.level is None else "╌ exact")
-        return
-    title, *others = charts
-    series = [series for chart in charts.values() for series in chart.series]
-    key = Text(", ".join(f"{charts[name].series[0].mark} {name}" for name in others), "second")
-    key.append("" if charts[title].level is None else "  ╌ exact", "dim")
-    first.show(partial(draw, charts[title]._replace(series=series)), title, key)
+    if not second.display:
+        title, series = (
+            next(iter(charts)),
+            [one for chart in charts.values() for one in chart.series],
+        )
+        charts = {title: charts[title]._replace(series=series)}
+    else:
+        charts = {
+            title: chart._replace(
+                series=[s._replace(mark="", name="", stretches=True) for s in chart.series]
+            )
+            for title, chart in charts.items()
+        }
+    for panel, (title, chart) in zip(panels, charts.items(), strict=False):
+        panel.show(partial(draw, chart), title, legend_of(chart))
 
 
 def draw_walk(panel: Panel, title: str, geometry: Geometry, walk: Walk, pace: Text) -> None:
