@@ -14,10 +14,11 @@ from pancakes_tui.engine.errors import InputError, NoOptimumError, PrecisionErro
 from pancakes_tui.engine.learning.learner import Learner
 from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Training, replay
+from pancakes_tui.engine.learning.training import Measure, Training, replay
 from pancakes_tui.engine.model.mdp import MDP
+from pancakes_tui.engine.model.policies import row_max
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.engine.model.values import Solution
+from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.solver.solving import solve
 from pancakes_tui.formats.own_agent import load_learner
@@ -40,6 +41,23 @@ def optimum_of(mdp: MDP) -> Solution | None:
         return solve(mdp)
     except (NoOptimumError, PrecisionError):
         return None
+
+
+def rms_error(truth: Values) -> Measure:
+    """Of a run's V, or its largest Q, over the states that have actions and a finite value."""
+    exact = np.resize(truth.by_row("v"), truth.mdp.n_rows)
+    counts = np.resize(truth.mdp.has_actions, len(exact)) & np.isfinite(exact)
+
+    def measure(run: Run) -> float:
+        q, v, _ = run.estimates
+        v = row_max(q) if v is None and q is not None else v
+        return (
+            np.nan
+            if v is None or not counts.any()
+            else float(np.sqrt(np.mean((v[counts] - exact[counts]) ** 2)))
+        )
+
+    return measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +84,10 @@ class Entrant:
         seed: int,
         steps: int | None = None,
         policy: Floats | None = None,
+        measure: Measure | None = None,
     ) -> "Result":
         make_run = partial(Run, mdp, self.learner, self.settings, seed, policy=policy)
-        return Result(self, *train_many(make_run, runs, episodes, steps))
+        return Result(self, *train_many(make_run, runs, episodes, steps, measure))
 
     def replay(
         self, mdp: MDP, episodes: list[list[Step]], seed: int, policy: Floats | None = None
@@ -133,10 +152,24 @@ class Result:
             x = np.minimum(edges[1:] * self.stride, self.first.run.episodes)
         return Band(x.astype(np.float64), by_run.mean(axis=0), low, high)
 
-    def late_mean(self, field: str = "returns") -> float:
-        """Over the last fifth of training."""
+    @cached_property
+    def measures(self) -> Floats:
+        """By run, and by each time that it was measured."""
+        return np.array([[value for _, value in trial.measures] for trial in self.trials])
+
+    @property
+    def measured_band(self) -> Band:
+        x = np.array([episodes for episodes, _ in self.first.measures], dtype=np.float64)
+        low, high = np.percentile(self.measures, [25, 75], axis=0)
+        return Band(x, self.measures.mean(axis=0), low, high)
+
+    def late_means(self, field: str = "returns") -> Floats:
+        """By run, over the last fifth of training."""
         late = [one[len(one) * 4 // 5 :] for one in self._series(field)]
-        return float(np.mean([one.mean() for one in late])) if len(late[0]) else np.nan
+        return np.array([one.mean() if len(one) else np.nan for one in late])
+
+    def late_mean(self, field: str = "returns") -> float:
+        return float(self.late_means(field).mean())
 
     @property
     def cut(self) -> int:

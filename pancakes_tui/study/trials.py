@@ -12,7 +12,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, check_limit
 from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import Run
-from pancakes_tui.engine.learning.training import Training, finish
+from pancakes_tui.engine.learning.training import Measure, Training, finish
 from pancakes_tui.engine.runtime.reporting import listening, report
 
 
@@ -25,15 +25,20 @@ class Trial(NamedTuple):
     n_episodes: int
     rewards: Floats
     greedy_value: float
+    measures: tuple[tuple[int, float], ...]
 
     @classmethod
     def of(cls, done: Training) -> "Trial":
         log, counts = Episodes(done.returns, done.steps, done.cut), (done.n_cut, done.run.episodes)
-        return cls(log, done.stride, *counts, done.rewards()[1], done.greedy_value)
+        return cls(log, done.stride, *counts, done.rewards()[1], done.greedy_value, done.measures)
 
 
 def train_many(
-    make_run: Callable[[int], Run], runs: int, episodes: int | None, steps: int | None = None
+    make_run: Callable[[int], Run],
+    runs: int,
+    episodes: int | None,
+    steps: int | None = None,
+    measure: Measure | None = None,
 ) -> tuple[Training, list[Trial]]:
     """Finishes `make_run(0)`, `make_run(1)`, …; only the first keeps its table."""
     if runs < 1:
@@ -53,7 +58,7 @@ def train_many(
                 done[index] = fraction
 
         with listening(note):
-            result = finish(make_run(index) if index else first, episodes, steps, runs)
+            result = finish(make_run(index) if index else first, episodes, steps, runs, measure)
             if index == 0:
                 kept.append(result)
             return Trial.of(result)

@@ -11,6 +11,7 @@ from pancakes_tui.engine.planning.planners import PLANNERS
 from pancakes_tui.game.watch.methods import menu
 from pancakes_tui.ui.background import unfinished
 from pancakes_tui.ui.board import Board
+from pancakes_tui.ui.board.painter import Spot
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_agent.py"
 FLAT_OUT = "+ + + + + +"
@@ -51,6 +52,8 @@ async def test_q_learning_line_by_line(game, size, snapshot):
         assert player.sees("0 + 0.5·(-1) = -0.5")
         assert player.mode.frame.picture.q[0].min() == -0.5
         await player.press("x n n n n n")
+        if player.mode.view == "q":
+            await player.press("V")
         for view in ("values", "q", "arrows", "visits", "error"):
             assert player.mode.view == view
             assert player.text == snapshot(name=view)
@@ -146,6 +149,11 @@ async def test_compare(game, size, snapshot):
         await player.settle()
         first, second = (one.result for one in player.mode.finished)
         assert first.median_greedy == -13 and second.late_mean() > first.late_mean()
+        assert player.sees("B earns most") and player.sees(
+            "but A has the best policy (-13 vs -17)."
+        )
+        edge = [step.next_state for step in player.mode.finished[0].route.steps]
+        assert edge == [*range(12, 24), 11] and not player.sees("-100-100")
         assert player.text == snapshot
 
 
@@ -171,7 +179,7 @@ async def test_a_late_click_on_a_screen_that_was_left_does_nothing(game, mode):
         old = player.mode
         await player.press("N")
         assert player.mode is not old
-        old.on_board_pointed(Board.Pointed(78, "press"))
+        old.on_board_pointed(Board.Pointed(Spot(78), "press"))
         old.draw()
         assert old.board.scene.geometry.name == "Pancakes"
         assert not player.session.document.is_changed
@@ -200,3 +208,82 @@ async def test_compare_takes_every_way_of_exploring(game):
             "SARSA, exploration softmax, τ 2",
             "n-step SARSA, exploration ucb",
         ]
+
+
+async def test_cells_that_have_not_been_visited_are_dim_and_not_best(game):
+    async with game("cliff", "Watch", agent=("q-learning",)) as player:
+        await player.press("up right K")
+        assert player.mode.frame.picture.coloured.nonzero()[0].tolist() == [0, 12]
+        assert player.text_at(40).split() == ["·"]
+        assert player.sees("not tried yet") and not player.sees("★")
+
+
+@pytest.mark.parametrize(
+    ("agent", "view", "lit"),
+    [
+        ("sarsa-lambda", "traces", {0: 0.81, 1: 0.9}),
+        ("n-step-sarsa", "steps waiting", {0: 1, 1: 1}),
+        ("monte-carlo", "steps waiting", {0: 1, 1: 1, 2: 1}),
+        ("double-q", "Q1 against Q2", {0: 0.1, 1: 0.1, 2: 0.1}),
+    ],
+)
+async def test_a_learner_opens_on_the_view_of_its_idea(game, agent, view, lit):
+    async with game("pancakes", "Watch", agent=(agent,)) as player:
+        await player.press("right right right")
+        glow = player.mode.board.scene.picture.glow
+        assert player.mode.view == view and player.sees(view)
+        assert {s: glow[s] for s in glow.nonzero()[0].tolist()} == pytest.approx(lit)
+
+
+async def test_dyna_shows_what_it_rehearses_and_f_skips_to_the_goal(game):
+    async with game("dyna-maze", "Watch", agent=("dyna-q", {"planning": 7})) as player:
+        await player.press("f")
+        run, picture = player.mode.projector.demo.run, player.mode.board.scene.picture
+        assert (run.episodes, run.at.steps, player.mode.frame.robot) == (1, 0, 53)
+        assert picture.glow.sum() == 7 and picture.known[picture.glow > 0].all()
+        assert player.mode.frame.trail[-1].next_state == 53
+
+
+async def test_f_stops_at_a_reward_that_does_not_end_the_episode(game):
+    async with game("cliff", "Watch", agent=("q-learning",)) as player:
+        await player.press("f")
+        assert player.sees("R = -100") and player.sees("episode 1")
+
+
+async def test_the_chart_fills_during_the_first_episode(game):
+    async with game("cliff", "Watch", (140, 42), agent=("q-learning",)) as player:
+        await player.press("up right down")
+        (series,) = player.mode.frame.charts["return so far"].series
+        assert series.y.tolist() == [0, -1, -2, -102]
+        await player.press("u")
+        assert player.mode.frame.charts["return so far"].series[0].x.tolist() == [0, 1, 2]
+        assert player.sees("greedy value") and player.sees("╌ optimum")
+
+
+async def test_a_watched_bandit_keeps_its_running_means_through_a_rewind(game):
+    async with game("ten-armed-bandit", "Watch", agent=("q-learning", {"alpha": "1/n"})) as player:
+        await player.press("n n n n n n n n u u n")
+        frame = player.mode.frame
+        pulled = frame.pulls.counts > 0
+        assert frame.pulls.counts.sum() == 7
+        assert frame.pulls.means[pulled] == pytest.approx(frame.picture.q[0, pulled])
+
+
+async def test_compare_plots_the_error_of_predictors(game):
+    async with game("random-walk") as player:
+        lineup = player.session.lineup
+        lineup.entrants = ("td-prediction alpha=0.1", "mc-prediction alpha=0.5")
+        lineup.runs, lineup.episodes = 20, 100
+        await player.press("3")
+        first, second = (one.bands["error"].mean for one in player.mode.finished)
+        # V starts at 0, and the true values are 1/6 to 5/6.
+        assert first[0] == second[0] == pytest.approx(np.sqrt(55 / 5) / 6)
+        assert player.sees("RMS error") and player.sees("A ends nearest to the true values")
+
+
+async def test_compare_names_no_winner_between_twins(game):
+    async with game("cliff") as player:
+        lineup = player.session.lineup
+        lineup.entrants, lineup.runs, lineup.episodes = ("sarsa", "sarsa"), 5, 20
+        await player.press("3")
+        assert player.sees("None of them clearly earns most")

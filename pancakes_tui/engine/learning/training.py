@@ -1,6 +1,6 @@
 """`train`: runs a learner to the end, once or over many seeds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -27,6 +27,8 @@ from pancakes_tui.engine.runtime.reporting import report
 EPISODES = 500
 MOST_LOGGED, MOST_SPANS = 2**22, 4096  # of a run that is given only a number of steps
 TYPICAL_EPISODE = 20  # steps; only a guess at whether compiling will pay
+MEASURES = 50
+Measure = Callable[[Run], float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +41,7 @@ class Training:
     cut: Bools  # stopped by the step cap
     stride: int  # 1, unless there were so many episodes that only every stride-th is kept
     n_cut: int
+    measures: tuple[tuple[int, float], ...] = ()  # each after so many episodes
 
     def __repr__(self) -> str:
         return f"<Training: {self.run.learner.name}, {self.run.episodes} episodes>"
@@ -104,7 +107,10 @@ def train(
     return finish(Run(mdp, find_learner(agent), settings, seed, policy=policy), episodes, steps)
 
 
-def finish(run: Run, episodes: int | None, steps: int | None, runs: int = 1) -> Training:
+def finish(
+    run: Run, episodes: int | None, steps: int | None, runs: int = 1, measure: Measure | None = None
+) -> Training:
+    """The run is measured at the start, and at even intervals of its episodes."""
     if episodes is None and steps is None:
         episodes = EPISODES
     if min(episodes or 0, steps or 0) < 0:
@@ -116,11 +122,17 @@ def finish(run: Run, episodes: int | None, steps: int | None, runs: int = 1) -> 
     if steps:
         shift = ((int(steps) - 1) // min(MOST_SPANS, MAX_ENTRIES // runs)).bit_length()
         run.tally = Tally(np.zeros(((int(steps) - 1) >> shift) + 1), shift)
-    while run.episodes < most_episodes and run.steps < most_steps:
-        report("training", max(run.episodes / most_episodes, run.steps / most_steps))
-        advance = partial(run.advance, episodes=most_episodes - run.episodes, expected=expected)
-        log.add(pace.run(advance, most_steps - run.steps))
-    return Training(run, *log.episodes(), log.stride, log.n_cut)
+    measures, stops = [], [most_episodes]
+    if measure and episodes:
+        stops = np.unique(np.linspace(0, episodes, MEASURES + 1).astype(int)).tolist()
+    for stop in stops:
+        while run.episodes < stop and run.steps < most_steps:
+            report("training", max(run.episodes / most_episodes, run.steps / most_steps))
+            advance = partial(run.advance, episodes=stop - run.episodes, expected=expected)
+            log.add(pace.run(advance, most_steps - run.steps))
+        if measure:
+            measures.append((run.episodes, measure(run)))
+    return Training(run, *log.episodes(), log.stride, log.n_cut, tuple(measures))
 
 
 def replay(run: Run, episodes: Iterable[list[Step]]) -> Training:

@@ -1,6 +1,7 @@
 """Compare: learners side by side, each over many seeds."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -11,27 +12,33 @@ from textual import work
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from pancakes_tui.display.charts import Chart, Series, draw
-from pancakes_tui.engine.errors import InputError, PancakesError, printable
+from pancakes_tui.display.charts import Chart, Series, draw, legend_of
+from pancakes_tui.display.comparison_words import what_happened
+from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.errors import InputError, PancakesError, PrecisionError, printable
+from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
+from pancakes_tui.engine.model.policies import random_policy, tied_best
+from pancakes_tui.engine.model.sampling import Step, row_of
 from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
-from pancakes_tui.game.scene import Picture, Scene
+from pancakes_tui.game.routes import likely_route
+from pancakes_tui.game.scene import Layout, Picture, Route, Scene
 from pancakes_tui.game.session import Lineup, Session
 from pancakes_tui.game.watch.learner_demo import learned_picture
 from pancakes_tui.notation import counted, number
-from pancakes_tui.study.comparison import Band, Result, parse_entrant
+from pancakes_tui.study.comparison import Band, Result, parse_entrant, rms_error
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.palette import SERIES
-from pancakes_tui.ui.widgets.panel import Panel, spread
+from pancakes_tui.ui.widgets.panel import Panel, spread, wrapped
 from pancakes_tui.world.level import Level
 
 LETTERS = "ABCD"
-PLOTS = {"returns": "Return per episode", "steps": "Steps per episode"}
+PLOTS = {"returns": "Return per episode", "steps": "Steps per episode", "error": "RMS error of V"}
 
 
 class Sizes(NamedTuple):
@@ -43,13 +50,27 @@ class Finished(NamedTuple):
     result: Result
     bands: dict[str, Band]
     policy: Picture  # of the first run
+    route: Route
 
 
 def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
-    mdp = level.mdp()
-    result = parse_entrant(entrant).compete(mdp, lineup.runs, lineup.episodes, seed)
-    picture = learned_picture(mdp, result.first.run.estimates, slice(mdp.n_states))
-    return Finished(result, {field: result.band(50, field) for field in PLOTS}, picture)
+    mdp, entered, measure = level.mdp(), parse_entrant(entrant), None
+    if entered.learner.takes_policy:
+        with suppress(PrecisionError):
+            measure = rms_error(evaluate(mdp, random_policy(mdp)))
+    result = entered.compete(mdp, lineup.runs, lineup.episodes, seed, measure=measure)
+    bands = {field: result.band(50, field) for field in ("returns", "steps")}
+    bands |= {"error": result.measured_band} if measure else {}
+    run, steps = result.first.run, list[Step]()
+    picture = learned_picture(mdp, run.estimates, run.visits, slice(mdp.n_states))
+    if (policy := run.policy()) is not None and not entered.learner.takes_policy:
+
+        def choices(state: int, time: int) -> Bools:
+            row = row_of(mdp.table, state, time)
+            return tied_best(policy[row : row + 1], mdp.offered[state : state + 1]).ravel()
+
+        steps = likely_route(mdp, choices, np.nan_to_num(picture.v, neginf=0), mdp.first_start)
+    return Finished(result, bands, picture, Route(steps))
 
 
 class Compare(Mode):
@@ -62,6 +83,7 @@ class Compare(Mode):
         self.boards = [Board(None, prefers_overview=True) for _ in LETTERS]
         self.finished: list[Finished] = []
         self.plot, self.trouble, self.is_running_now = "returns", "", False
+        self.verdict = ""
 
     def body(self) -> Iterable[Widget]:
         yield self.chart
@@ -70,6 +92,7 @@ class Compare(Mode):
 
     def level_changed(self) -> None:
         self.finished, self.trouble, self.is_running_now = [], "", True
+        self.verdict = ""
         self._run()
         self.draw()
 
@@ -81,7 +104,11 @@ class Compare(Mode):
                 job = partial(_compete, session.level, entrant, lineup, session.seed)
                 self.show_busy(f"{letter}: starting")
                 self.finished.append(await in_background(job, partial(self._progress, letter)))
+                if len(self.finished) == 1:
+                    self.plot = "error" if "error" in self.plots else "returns"
                 self.draw()
+            results = (one.result for one in self.finished)
+            self.verdict = what_happened(dict(zip(LETTERS, results, strict=False)))
         except PancakesError as error:
             self.trouble = printable(str(error))
         self._stopped()
@@ -93,36 +120,66 @@ class Compare(Mode):
         self.is_running_now, self.busy = False, ""
         self.draw()
 
+    @property
+    def plots(self) -> list[str]:
+        return [
+            plot
+            for plot in PLOTS
+            if plot in (self.finished[0].bands if self.finished else [*PLOTS][:2])
+        ]
+
     def hints(self) -> str:
         run = "cancel" if self.is_running_now else "run"
-        return f"Space {run}|p learners|v returns or steps|o levels|[] γ"
+        return f"Space {run}|p learners|v other plots|o levels|[] γ"
 
     def draw_body(self) -> None:
         level, lineup, solution = self.session.level, self.session.lineup, self.session.solution
-        finished = (one.bands[self.plot] for one in self.finished)
-        bands = list(zip(finished, SERIES, LETTERS, strict=False))
+        named = zip(self.finished, SERIES, LETTERS, strict=False)
+        bands = [
+            (one.bands[self.plot], style, key)
+            for one, style, key in named
+            if self.plot in one.bands
+        ]
         edges = [
             Series(b.x, y, f"{style}-faint", is_faint=True)
             for b, style, _ in bands
             for y in (b.low, b.high)
         ]
-        means = [Series(band.x, band.mean, style, letter) for band, style, letter in bands]
+        titles = dict(
+            zip(LETTERS, (one.result.entrant.learner.title for one in self.finished), strict=False)
+        )
+        is_roomy = sum(map(len, titles.values())) + 40 < self.size.width
+        means = [
+            Series(b.x, b.mean, style, key, name=titles[key] * is_roomy) for b, style, key in bands
+        ]
         is_returns = self.plot == "returns"
         optimum = solution.start_value if solution and is_returns else None
-        chart = Chart([*edges, *means], "episode", optimum, logarithmic=not is_returns)
+        chart = Chart([*edges, *means], "episode", optimum, logarithmic=self.plot == "steps")
         title = f"{PLOTS[self.plot]}, mean of {counted(lineup.runs, 'run')}"
-        key = "dots: quartiles" if optimum is None else "dots: quartiles  ╌ optimum"
-        self.chart.show(partial(draw, chart), title, key)
-        self.table.styles.height = len(lineup.entrants) + 3 + 2 * bool(self.trouble)
+        self.chart.show(partial(draw, chart), title, legend_of(chart).append(" ⠄ quartiles", "dim"))
+        self.table.styles.height = (
+            len(lineup.entrants)
+            + 3
+            + len(wrapped([self.trouble or self.verdict], self.size.width - 4)[:2])
+        )
         note = "return: last fifth · greedy: median value of the final policy"
-        self.table.show(self._rows, "Results, at α 0.1 and ε 0.1 unless given", note)
+        self.table.show(self._rows, "Results", note * (self.plot != "error"))
         start = level.mdp().first_start
         for index, board in enumerate(self.boards):
             board.display = index < len(lineup.entrants)
             scene = Scene(level.geometry, "arrows", shown=start)
             if index < len(self.finished):
-                scene = replace(scene, picture=self.finished[index].policy)
-            board.draw(scene, f"{LETTERS[index]}: policy of run 1")
+                one = self.finished[index]
+                layout: Layout = "values" if one.result.entrant.learner.takes_policy else "arrows"
+                scene = replace(scene, layout=layout, picture=one.policy, routes=[one.route])
+            what = (
+                "V"
+                if scene.layout == "values"
+                else "policy and route"
+                if all(level.geometry.extends)
+                else "policy"
+            )
+            board.draw(scene, f"{LETTERS[index]}: {what} of run 1")
 
     def _rows(self, width: int, height: int) -> list[Text]:
         def cells(*texts: str) -> Text:
@@ -130,6 +187,8 @@ class Compare(Mode):
 
         solution = self.session.solution
         heading = cells("return", "steps", "greedy", "optimal", "never ends")
+        if self.plot == "error":
+            heading = cells("", "", "return", "steps", "last error")
         heading.stylize("dim")
         rows = [spread(Text(), heading, width)]
         for index, label in enumerate(self.session.lineup.entrants):
@@ -141,11 +200,17 @@ class Compare(Mode):
                 greedy = number(result.median_greedy), optimal, f"{result.never_ends:.0%}"
                 late = number(result.late_mean()), number(result.late_mean("steps"), 1)
                 figures = cells(*late, *(greedy if is_known else "···"))
+                if self.plot == "error":
+                    error = (
+                        number(result.measures[:, -1].mean(), 3) if result.measures.size else "·"
+                    )
+                    figures = cells("", "", *late, error)
             letter = (f"{LETTERS[index]} ", "bold")
             name = Text.assemble(letter, printable(label), style=SERIES[index])
             name.truncate(max(3, width - figures.cell_len - 1), overflow="ellipsis")
             rows.append(spread(name, figures, width))
-        return [*rows, *Text(self.trouble, "bad").wrap(self.table.palette.console, max(2, width))]
+        last = Text(self.trouble, "bad") if self.trouble else Text(self.verdict, "bold")
+        return [*rows, *wrapped([last], width)]
 
     def action_run(self) -> None:
         if self.is_running_now:
@@ -160,7 +225,12 @@ class Compare(Mode):
             self.action_run()
 
     def action_view(self, direction: int) -> None:
-        self.plot = next(field for field in PLOTS if field != self.plot)
+        plots = self.plots
+        self.plot = (
+            plots[(plots.index(self.plot) + direction) % len(plots)]
+            if self.plot in plots
+            else plots[0]
+        )
         self.draw()
 
     def action_parameters(self) -> None:
@@ -170,7 +240,7 @@ class Compare(Mode):
         sizes = parameters_of(Sizes)
         fields |= {p.name: replace(p, default=getattr(lineup, p.name)) for p in sizes}
         note = (
-            "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2\n"
+            "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2 (usually 0.1)\n"
             f"Learners: {', '.join(LEARNERS)}, FILE.py:Class\n"
             f"Any learner of Q takes exploration={'|'.join(EXPLORATIONS)}"
         )
