@@ -190,12 +190,21 @@ def test_levels_lists_yours_even_if_one_is_broken(run, write):
         "figure apple --show q -o",
         "figure corridor --show policy -o",
         "figure racing-car --show q -o",
+        "figure random-walk -o",
+        "figure gym:Taxi-v4 --show policy -o",
         "train pancakes --runs 2 --episodes 9 --plot",
     ],
 )
 def test_figures(run, words):
     assert run(words, "out.png").status == 0
     assert len(np.unique(imread("out.png")[::4, ::4].sum(axis=2))) > 10
+
+
+def test_a_diagram_has_the_states_actions_and_chances(run):
+    assert run("figure racing-car --show graph -o x.svg").status == 0
+    drawn = Path("x.svg").read_text("utf-8")
+    assert all(f"<!-- {words} -->" in drawn for words in ("overheated", "slow", "50%, +2", "15.5"))
+    assert "limit of 20" in run("figure gambler --show graph -o y.svg").err
 
 
 def test_a_name_stays_text_in_a_figure(run, write):

@@ -13,12 +13,12 @@ from pancakes_tui.world.level import Level
 
 @click.command("figure")
 @options.output_option("-o", "--output", help="A .png, .svg or .pdf.", needs="draw", required=True)
-@click.option("--show", type=click.Choice(["values", "q", "policy"]), default="values")
+@click.option("--show", type=click.Choice(["values", "q", "policy", "graph"]), default="values")
 @options.sweep_options
 @options.time_option
 @options.takes_level
 def command(level: Level, output: Path, show: str, time: int | None, **sweeping: Any) -> None:
-    """Draw values, Q-values or the policy, for a slide."""
+    """Draw values, Q-values, the policy or a diagram, for a slide."""
     from pancakes_tui.display.figures import solution_figure
 
     solution = solve(level.mdp(), **sweeping).at(time or 0)
