@@ -1,10 +1,12 @@
 """How long a user waits: to start, after a key, and after an edit."""
 
+import io
 import os
 import random
 import re
 import subprocess
 import sys
+import tarfile
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -18,6 +20,7 @@ from benchmarks.terminal import Terminal
 from pancakes_tui.formats.levels.saving import level_text
 
 GAME = str(Path(sys.executable).with_name("pancakes-tui"))
+FIRST_RELEASE = "c9e956a"
 EMPTY_APP = """
 from textual.app import App
 from textual.widgets import Label
@@ -75,8 +78,8 @@ def key_delay(game):
 
 
 def processor_seconds(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
 def steps_shown(game):
@@ -107,6 +110,39 @@ def responding(size):
     row(f"a million steps on screen, {at}", 1e6 / rate, "headless", 1e6 / headless)
 
 
+def boards():
+    """The largest board, with sprites, against the plain one of the first release."""
+    root = Path(__file__).parents[1]
+    archive = subprocess.run(
+        ["git", "archive", FIRST_RELEASE], cwd=root, capture_output=True, check=True
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall("released", filter="data")
+    for level in ("pancakes", "toll-road"):
+        figures = []
+        for folder in (root, Path("released").resolve()):
+            where = {"PYTHONPATH": str(folder), "COLORTERM": "truecolor"} | first_run()
+            with Terminal(
+                sys.executable, "-m", "pancakes_tui", level, size=(200, 55), **where
+            ) as game:
+                game.wait_for("★")
+                cursor, moves = key_delay(game), []
+                for _ in range(100):
+                    game.rest(random.uniform(0.02, 0.2))
+                    moves.append(game.send("d").wait_for(r"at s1 \("))
+                    game.rest(random.uniform(0.02, 0.2))
+                    game.send("u").wait_for(r"at s0 \(")
+                game.rest(1)
+                before = processor_seconds(game.process)
+                game.rest(20)
+                figures.append(
+                    (cursor, np.percentile(moves, 95), processor_seconds(game.process) - before)
+                )
+        waits = "key to frame, cursor", "key to frame, a move", "processor time in 20 idle seconds"
+        for what, ours, theirs in zip(waits, *figures, strict=True):
+            row(f"{what}, {level} at 200×55", ours, "release 0.1.0", theirs)
+
+
 def editing():
     Path("edited.toml").write_text(level_text(Case("meadow", 101, 0.2, 0.99).level()), "utf-8")
     with Terminal(GAME, "edit", "edited.toml") as game:
@@ -124,4 +160,5 @@ def run():
     starting()
     responding((80, 24))
     responding((140, 42))
+    boards()
     editing()

@@ -9,7 +9,8 @@ import termios
 from contextlib import suppress
 from time import perf_counter
 
-COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
+# Colours, and moves of the cursor, which can fall in the middle of a word.
+ESCAPES = re.compile(rb"\x1b\[[0-9;]*[mH]")
 
 
 class Terminal:
@@ -49,7 +50,7 @@ class Terminal:
     @property
     def text(self):
         """What has been written since the last keys."""
-        return COLOURS.sub(b"", self._seen).decode(errors="replace")
+        return ESCAPES.sub(b"", self._seen).decode(errors="replace")
 
     def send(self, keys):
         self._sent, self._seen = perf_counter(), b""
