@@ -155,3 +155,9 @@ async def test_a_policy_is_not_saved_over_its_level(game, write):
         await player.press("enter")
         assert player.sees("this file is the level")
         assert path.read_text() == "S.P"
+
+
+async def test_painting_the_first_exit_gives_the_level_its_action_to_stop(game):
+    async with game("teleports", "Edit") as player:
+        await player.press("tab tab right right space")
+        assert player.session.solution.mdp.actions[-1] == "stop" and player.sees("stop")

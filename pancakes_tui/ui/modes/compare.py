@@ -23,7 +23,7 @@ from pancakes_tui.engine.model.policies import random_policy, tied_best
 from pancakes_tui.engine.model.sampling import Step, row_of
 from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
 from pancakes_tui.game.routes import likely_route
-from pancakes_tui.game.scene import Layout, Picture, Route, Scene
+from pancakes_tui.game.scene import Layout, Picture, Pulls, Route, Scene
 from pancakes_tui.game.session import Lineup, Session
 from pancakes_tui.game.watch.learner_demo import learned_picture
 from pancakes_tui.notation import counted, number
@@ -172,6 +172,8 @@ class Compare(Mode):
                 one = self.finished[index]
                 layout: Layout = "values" if one.result.entrant.learner.takes_policy else "arrows"
                 scene = replace(scene, layout=layout, picture=one.policy, routes=[one.route])
+                counts = one.result.first.visits[start].astype(float)
+                scene = replace(scene, pulls=Pulls(counts, *np.full((2, len(counts)), np.nan)))
             what = (
                 "V"
                 if scene.layout == "values"

@@ -110,7 +110,7 @@ class Edit(BoardMode):
         before, shown = self.level, self.optimum or self._lingering
         self.session.edited()
         level = self.level
-        shape = attrgetter("width", "n_states", "origin", "actions", "horizon")
+        shape = attrgetter("width", "n_states", "origin", "action_names", "horizon")
         is_alike = shape(level) == shape(before)
         self._lingering = shown if is_alike else None
         if not is_alike:

@@ -62,6 +62,8 @@ def value_parts(
         parts = found[i] = dict(choice(*marks[i])) if is_known[i] else {"is_dim": True}
         if picture.known is not None and is_known[i] and all(marks[i]):
             parts["arrows"], parts["choice"] = (), ""  # it has no preference yet
+        if not has_numbers and layout != "arrows":
+            parts["choice"] = ""  # a name that is a number would pass for the value
         if has_numbers and (is_known[i] or values[i]):
             parts["number"] = write(values[i])
         if is_known[i] and layout != "arrows":

@@ -15,7 +15,7 @@ class Painters:
     def __init__(self, prefers_overview: bool = False) -> None:
         self._lattices = {
             "grid": GridPainter(prefers_overview),
-            "map": AxesPainter(prefers_overview),
+            "map": AxesPainter(),
         }
         self.by_kind: dict[str, Painter] = {
             **self._lattices,

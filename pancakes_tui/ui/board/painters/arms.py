@@ -68,7 +68,8 @@ class _Row:
         self.arms, self.gutter, self.width, self.mdp = arms, gutter, width, scene.geometry.mdp
         self.state, picture = self.mdp.first_start, scene.numbers
         self.pulls = scene.pulls or Pulls(*np.zeros((3, self.mdp.n_actions)))
-        self.figures = {"mean": self.pulls.means}
+        has_means = scene.pulls is None or not np.isnan(self.pulls.sums).all()
+        self.figures = {"mean": self.pulls.means} if has_means else {}
         self.exact = scene.truth.q[self.state] if scene.truth else None
         if picture and picture.q is not None:
             self.figures[picture.q_name] = picture.q[self.state]
@@ -136,7 +137,7 @@ class _Row:
         draw_y_axis(canvas, self.gutter, range(self.plot_rows), scale.labels(), palette)
         for i, arm in enumerate(self.arms):
             x, pen = self._middle(i), Pen(palette["first"], bold=True)
-            if self.pulls.counts[arm]:
+            if not np.isnan(means[arm]):
                 canvas.put(x, scale.row(means[arm]), "●", pen)
                 top, bottom = (scale.row(means[arm] + way * reach[arm]) for way in (1, -1))
                 for y in range(top, bottom + 1):
@@ -154,7 +155,7 @@ class _Row:
 
     def _figures(self) -> str:
         canvas, y, dim = self.canvas, self.names_row + 1, Pen(self.palette["dim"])
-        shown = np.concatenate([figures[self.arms] for figures in self.figures.values()])
+        shown = np.array([figures[self.arms] for figures in self.figures.values()]).ravel()
         write = notation_for(shown, min(6, self.leading * self.width - 1 - self.leading // 2 * 2))
         canvas.put(0, y, "pulls", dim)
         for i, arm in enumerate(self.arms):

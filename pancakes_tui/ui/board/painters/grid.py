@@ -57,6 +57,8 @@ class GridPainter(LatticePainter):
             if tile.terminal and "ground" in own:
                 parts |= {"ground": own["ground"], "q": (), "is_dim": False}
                 parts |= {} if scene.layout == "states" else {"number": ""}
+            if not parts.get("choice"):
+                parts.pop("choice", None)
             if (is_bare or "is_dim" in parts) and not (
                 parts.keys() - {"has_cursor", "wind", "is_dim"}
             ):
