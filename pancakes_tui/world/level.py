@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.world.geometry import Geometry
+from pancakes_tui.world.puzzles import Puzzle
 from pancakes_tui.world.schema import check_range, check_text
 from pancakes_tui.world.shapes import geometry_of
 
@@ -19,13 +20,19 @@ ORIGINS = ("bottom-left", "top-left")
 class Level(ABC):
     name: str = ""
     about: str = ""
+    credit: str = ""  # where it comes from
     gamma: float = 1.0
     horizon: Annotated[int | None, "steps; empty for none"] = None
+    puzzle: Puzzle | None = None
 
     def check(self) -> None:
         """Raises `InputError` if the level breaks a rule. The editor holds levels that do."""
         check_text("name", self.name)
         check_text("about", self.about)
+        check_text("credit", self.credit)
+        with inside("puzzle"):
+            if self.puzzle:
+                self.puzzle.check()
         check_range("gamma", self.gamma, 0, 1)
         if self.horizon is not None and self.horizon < 1:
             raise InputError(f"horizon: must be at least 1, not {self.horizon}")

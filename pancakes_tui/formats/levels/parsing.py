@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields, replace
 from textwrap import dedent
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ import tomli  # the standard library's parser, compiled: three times as fast on 
 from pancakes_tui.engine.errors import MAX_STATES, InputError, check_limit, inside, unknown
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
+from pancakes_tui.world.puzzles import PUZZLES, Puzzle, Round
 from pancakes_tui.world.schema import check_text, keys_of
 from pancakes_tui.world.tiles import BUILT_IN, EMOJI, Slip, Tile
 
@@ -63,11 +64,43 @@ def parse_level(text: str, name: str = "") -> Level:
         raise InputError(f"format: must be a whole number from 1, not {version!r}")
     if version > FORMAT:
         raise InputError(f"format: {version} is newer than this pancakes-tui reads; upgrade it")
+    puzzle = _puzzle(document.pop("puzzle")) if "puzzle" in document else None
     if "transitions" not in document:
-        return grid_from(document, text)
+        return replace(grid_from(document, text), puzzle=puzzle)
     if "map" in document:
         raise InputError("a level has a map or transitions, not both")
-    return _table_from(document, _line_of(text, document["transitions"]))
+    return replace(_table_from(document, _line_of(text, document["transitions"])), puzzle=puzzle)
+
+
+def _puzzle(table: Any) -> Puzzle:
+    keys = _lowered(table, "puzzle")
+    kind = keys["kind"] = str(keys.get("kind", "walk")).lower()
+    if kind not in PUZZLES:
+        raise InputError(f"puzzle.kind: {unknown('kind', kind, PUZZLES)}")
+    _check_choices(keys, PUZZLES[kind], "puzzle.")
+    for one in fields(PUZZLES[kind]):
+        if one.default is one.default_factory is MISSING and one.name not in keys:
+            _check_keys(keys, _keys(PUZZLES[kind]), "puzzle")
+            raise InputError(f"puzzle: one of the kind {kind} needs the key {one.name}")
+    if isinstance(keys.get("rounds"), list):
+        rounds = enumerate(keys["rounds"], 1)
+        keys["rounds"] = [_round(one, f"puzzle, round {number}") for number, one in rounds]
+    return _convert(keys, PUZZLES[kind], "puzzle")
+
+
+def _round(table: Any, place: str) -> Round:
+    _check_choices(keys := _lowered(table, place), Round, f"{place}: ")
+    return _convert(keys, Round, place)
+
+
+def _check_choices(keys: dict[str, Any], kind: type, place: str = "") -> None:
+    """Spells each word that is one of a few choices as the choice is spelled."""
+    for key, (_, _, choices) in keys_of(kind).items():
+        if choices and isinstance(word := keys.get(key), str):
+            spelled = {re.sub("[_ ]", "-", choice): choice for choice in choices}
+            if (plain := re.sub("[_ ]", "-", word.lower())) not in spelled:
+                raise InputError(f"{place}{key}: {unknown('value', plain, choices)}")
+            keys[key] = spelled[plain]
 
 
 def _line_of(text: str, value: Any) -> int:
@@ -128,11 +161,7 @@ def grid_from(document: Mapping[str, Any], text: str = "") -> GridLevel:
     letters = set("".join(document["map"].split()).upper())
     is_lake = "tiles" not in document and "G" in letters and letters <= set("SFHG")
     keys = {**LAKE, **document} if is_lake else dict(document)
-    for key, (_, _, choices) in keys_of(GridLevel).items():
-        if choices and isinstance(keys.get(key), str):
-            keys[key] = keys[key].lower().replace("_", "-")
-            if keys[key] not in choices:
-                raise InputError(f"{key}: {unknown('value', keys[key], choices)}")
+    _check_choices(keys, GridLevel)
     if isinstance(keys.get("actions"), list):
         keys["actions"] = [a.lower() if isinstance(a, str) else a for a in keys["actions"]]
     keys["slip"] = _convert(_lowered(keys.get("slip", {}), "slip"), Slip, "slip")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import MutableMapping
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import tomlkit
@@ -35,6 +35,9 @@ def document_of(level: GridLevel) -> dict[str, Any]:
     keys = _changed(asdict(level), asdict(GridLevel(map=())))
     keys.pop("start_state", None)
     keys["map"] = "".join(" ".join(row) + "\n" for row in level.map)
+    if level.puzzle:
+        usual = {one.name: one.default for one in fields(level.puzzle)} | {"kind": "walk"}
+        keys["puzzle"] = _changed(keys["puzzle"], usual)
     if "slip" in keys:
         keys["slip"] = {kind: chance for kind, chance in keys["slip"].items() if chance}
     if "tiles" in keys:
