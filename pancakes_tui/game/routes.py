@@ -1,12 +1,18 @@
 """The way that a policy most likely goes."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.sampling import Step, Transition, step_to
+from pancakes_tui.engine.model.policies import row_max, tied_best
+from pancakes_tui.engine.model.sampling import Step, Transition, row_of, step_to
+from pancakes_tui.engine.model.values import Solution
+
+if TYPE_CHECKING:
+    from pancakes_tui.engine.learning.run import Run
 
 MOST_DRAWN_STEPS = 400
 
@@ -44,3 +50,27 @@ def likely_route(
         seen.add(state := step.next_state)
         time = step.next_time
     return route
+
+
+def choices_of(optimum: Solution) -> Callable[[int, int], Bools]:
+    actions = np.arange(optimum.mdp.n_actions)
+    return lambda state, time: np.asarray(actions == optimum.at(time).policy[state])
+
+
+def best_route(optimum: Solution) -> list[Step]:
+    mdp = optimum.mdp
+    return likely_route(mdp, choices_of(optimum), optimum.by_time[0], mdp.first_start)
+
+
+def greedy_route(run: "Run") -> list[Step]:
+    """Of what a learner has learned so far."""
+    mdp, policy, q = run.mdp, run.policy(), run.estimates.q
+    if policy is None:
+        return []
+
+    def choices(state: int, time: int) -> Bools:
+        row = row_of(mdp.table, state, time)
+        return tied_best(policy[row : row + 1], mdp.offered[state : state + 1]).ravel()
+
+    v = np.zeros(mdp.n_states) if q is None else np.nan_to_num(row_max(q), neginf=0)
+    return likely_route(mdp, choices, v, mdp.first_start)

@@ -1,7 +1,7 @@
 """What a mode hands the board to draw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
@@ -30,6 +30,7 @@ class Picture:
     known: Bools | None = None  # for a learner, the states that it has been in
     glow: Floats | None = None  # a second number to light cells up by, such as their traces
     glow_name: str = ""
+    scale: tuple[float, float] | None = None  # for the heat, in place of its own span
 
     @cached_property
     def coloured(self) -> Bools:
@@ -38,8 +39,17 @@ class Picture:
     @cached_property
     def span(self) -> tuple[float, float]:
         """The ends of the heat scale."""
+        if self.scale:
+            return self.scale
         shown = self.v[self.coloured & np.isfinite(self.v)]
         return (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
+
+    def swept(self, share: float) -> "Picture":
+        """With only its highest values, as if they were spreading out from the goal."""
+        low, high = self.span
+        return replace(
+            self, acts=self.acts & (self.v >= high - share * (high - low)), scale=self.span
+        )
 
     @cached_property
     def q_digits(self) -> int:
@@ -78,6 +88,7 @@ class Pulls(NamedTuple):
     counts: Floats
     sums: Floats
     squares: Floats
+    spread: float = np.nan  # of one pull, if that is known
 
     @property
     def means(self) -> Floats:
@@ -87,6 +98,8 @@ class Pulls(NamedTuple):
     @property
     def errors(self) -> Floats:
         """The standard error of each mean; nan before the second pull."""
+        if self.spread > 0:
+            return self.spread / np.sqrt(np.where(self.counts > 0, self.counts, np.nan))
         spread = np.maximum(self.squares - self.sums * self.means, 0)
         return np.sqrt(spread / np.where(self.counts > 1, self.counts * (self.counts - 1), np.nan))
 

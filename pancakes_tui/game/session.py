@@ -11,11 +11,13 @@ from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.runtime.reporting import report
 from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.play.episode import Episode
+from pancakes_tui.game.play.review import advised
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.world.level import Level
 
 if TYPE_CHECKING:
     from pancakes_tui.game.edit.painting import Sketch
+    from pancakes_tui.game.puzzles.attempt import Attempt
 
 
 @dataclass
@@ -38,18 +40,24 @@ class Lineup:
 
 class Session:
     def __init__(
-        self, document: Document, overrides: dict[str, Any] | None = None, seed: int | None = None
+        self,
+        document: Document,
+        overrides: dict[str, Any] | None = None,
+        seed: int | None = None,
+        always_solves: bool = False,
     ) -> None:
         self.progress, self.method, self.lineup = Progress(), Method(), Lineup()
         self.seed, self.rng = seed or 0, np.random.default_rng(seed)
         self.tuned: dict[str, Method] = {}  # by title, as the user last set it
-        self.view, self.is_challenge = "values", False
+        self.view, self.always_solves = "values", always_solves
         self.open(document, overrides)
 
     def open(self, document: Document, overrides: dict[str, Any] | None = None) -> None:
         self.document = document
         self.sketches: dict[object, Sketch] = {}
         self.override(overrides or {})
+        self.saw_solver = False  # since the level was last begun
+        self.hides_solver = self.is_blind and not self.always_solves
 
     def override(self, overrides: dict[str, Any]) -> None:
         """Plays the document's level with these changes, which are no edit of it."""
@@ -90,6 +98,7 @@ class Session:
         self.level = level
         self.solution: Solution | None = None
         self.trouble = ""  # why there is no solution
+        self.attempt: Attempt[Any] | None = None  # at its puzzle, unless that is a walk
 
     @property
     def episode(self) -> Episode:
@@ -99,6 +108,30 @@ class Session:
 
     def restart(self, start: int | None = None, time: int = 0) -> None:
         self._episode = Episode(self.level.mdp(), self.rng, start, time)
+        self.saw_solver = False
+
+    def review(self, episode: Episode) -> None:
+        """One that was played elsewhere."""
+        self._episode, self.hides_solver = episode, False
+
+    @property
+    def kind_of_play(self) -> str:
+        is_recorded = self._episode and self._episode.is_recorded
+        return self.level.puzzle.kind if self.level.puzzle and not is_recorded else "walk"
+
+    @property
+    def is_blind(self) -> bool:
+        """The level is meant to be played without the solver."""
+        return self.level.puzzle is not None and not self.level.puzzle.solver
+
+    def knows(self, symbol: str) -> bool:
+        """Whether the level expects the player to know it."""
+        return self.level.puzzle is None or symbol in self.level.puzzle.symbols
+
+    def why_unscored(self, saw_solver: bool) -> str:
+        if self.overrides or self.document.is_changed:
+            return "γ was changed" if [*self.overrides] == ["gamma"] else "the rules were changed"
+        return "the solver was seen" if saw_solver and self.is_blind else ""
 
     @property
     def scored_as(self) -> str | None:
@@ -121,5 +154,5 @@ def solved(level: Level) -> Solution:
 
     report("building")
     solution = solve(level.mdp())
-    _ = solution.v, solution.best
+    _ = solution.v, advised(solution)
     return solution

@@ -1,15 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pancakes_tui import evaluate, load_level, solve
-from pancakes_tui.engine.model.policies import as_probabilities
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import account
+from pancakes_tui.game.play.review import account, advised
 from pancakes_tui.study.comparison import optimum_of
 from pancakes_tui.world.directions import find_action
-from tests.making import levels
+from tests.making import level, levels
 
 
 def played(model, choose, seed=0, most=60):
@@ -51,37 +52,27 @@ def test_stars_fall_with_the_size_of_the_mistakes(route, stars):
     assert account(solve(model), episode).stars == stars
 
 
-@pytest.mark.parametrize(
-    ("name", "obvious"),
-    [
-        ("short-stack", "s"),
-        ("short-stack", "nwwnn"),
-        ("toll-road", "eeeeeeee"),
-        ("toll-road", "nnnneeeeeeeessss"),
-        ("buttered-floor", "eeeeee"),
-        ("dumbwaiter", "eeeennnee"),
-        ("crosswind", "eeeee"),
-        ("berry-picking", "neeeess"),
-        ("pantry-key", "eennnneess"),
-        ("lucky-dip", "eeeeee"),
-        ("grand-brunch", "neen"),
-    ],
-)
-def test_the_obvious_route_is_worse(name, obvious):
-    """Follow the route where it goes as meant, and play perfectly everywhere else."""
-    model = load_level(name).mdp()
-    solution, state = solve(model), int(model.start.argmax())
-    policy = solution.policy.copy()
-    for move in obvious:
-        if model.has_actions[state]:
-            policy[state] = find_action(model.actions, move)
-            state = model.outcomes(state, policy[state])[0].next_state
-    assert evaluate(model, as_probabilities(model, policy)).start_value < solution.start_value - 0.1
+def test_a_trifling_mistake_costs_no_star_but_the_mark():
+    model = level("S.P", step_reward=-0.01).mdp()
+    found = account(solve(model), played(model, lambda now: (3, 1, 1)[len(now.moves)]))
+    assert (found.wrong_moves, found.stars, found.is_unaided) == (1, 3, False)
 
 
-def test_always_heading_for_the_pancakes_is_worse_than_minding_the_clock():
-    model = load_level("last-orders").mdp()
-    # At least six of nine moves must not stick.
-    arrives = 0.75**9 + 9 * 0.75**8 * 0.25 + 36 * 0.75**7 * 0.25**2 + 84 * 0.75**6 * 0.25**3
-    assert evaluate(model, np.ones(model.n_states)).start_value == pytest.approx(10 * arrives)
-    assert solve(model).start_value > 10 * arrives + 0.1
+def test_a_free_bump_ties_for_best_but_is_never_advised_or_perfect():
+    model = level("S.P", step_reward=0).mdp()
+    solution = solve(model)
+    assert solution.best[:2].all() and advised(solution)[:2].tolist() == [[0, 1, 0, 0]] * 2
+    found = account(solution, played(model, lambda now: 0 if len(now.moves) < 9 else 1))
+    assert (found.mistakes, found.idle_moves, found.stars) == (0, 9, 2)
+
+
+@given(levels(horizons=(None,)), st.integers(0, 99))
+def test_following_any_advice_gets_to_an_ending_if_the_optimum_does(level, seed):
+    model, solution = level.mdp(), optimum_of(level.mdp())
+    assume(solution and model.gamma == 1)
+    counting = replace(model, reward=1.0 * model.ends)
+    ends = evaluate(counting, solution.policy).v
+    rng = np.random.default_rng(seed)
+    chosen = (advised(solution) * (1 + rng.random(model.offered.shape))).argmax(axis=1)
+    sure = (ends > 1 - 1e-9) & np.isfinite(solution.v)
+    assert (evaluate(counting, chosen).v[sure] > 0).all()

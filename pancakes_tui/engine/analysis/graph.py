@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from pancakes_tui.engine.analysis.chain import Chain, reachable
-from pancakes_tui.engine.arrays import Bools, Ints
+from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import NO_ACTION, random_policy
 from pancakes_tui.engine.runtime.jit import fitted
@@ -114,10 +114,16 @@ class Graph:
 
         Each action has a chance of getting nearer, and is the one that gets nearest on average.
         """
+        nearer, ahead = self.nearing(allowed, goals)
+        return np.where(
+            nearer.any(axis=1), np.where(nearer, ahead, np.inf).argmin(axis=1), NO_ACTION
+        )
+
+    def nearing(self, allowed: Bools, goals: Bools | None = None) -> tuple[Bools, Floats]:
+        """The allowed actions that may get nearer, and how far off each leaves one on average."""
         mdp = self.mdp
         distance = self.distance(allowed, self.can_end(allowed) if goals is None else goals)
         here = np.repeat(distance, np.diff(mdp.offsets[:: mdp.n_actions]))
         there = np.where(mdp.ends, -1 if goals is None else FAR, distance[mdp.next_state])
         nearer = allowed & (mdp.expect(there < here) > 0) & (distance < FAR)[:, None]
-        mean = np.where(nearer, mdp.expect(1.0 * np.minimum(there, here + 2)), np.inf)
-        return np.where(nearer.any(axis=1), mean.argmin(axis=1), NO_ACTION)
+        return nearer, mdp.expect(1.0 * np.minimum(there, here + 2))

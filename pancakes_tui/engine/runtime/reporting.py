@@ -25,3 +25,11 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def part_of(stage: str, index: int, count: int) -> Iterator[None]:
+    """Whatever is reported within it counts as progress through one of so many equal parts."""
+    outer = _listener.get() or (lambda stage, fraction: None)
+    with listening(lambda _, fraction: outer(stage, (index + (fraction or 0)) / count)):
+        yield

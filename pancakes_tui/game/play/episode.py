@@ -13,7 +13,8 @@ class Episode:
         self.start, self.start_time = mdp.reset(rng) if start is None else start, time
         self.moves: list[Step] = []
         self.was_placed = start is not None
-        self.was_helped = False
+        self.saw_solver = self.was_undone = self.is_recorded = False
+        self.hints: set[tuple[int, int]] = set()  # the state and time of each
 
     @property
     def state(self) -> int:
@@ -28,6 +29,16 @@ class Episode:
         return bool(self.moves) and self.moves[-1].ends
 
     @property
+    def is_out_of_time(self) -> bool:
+        """It was the horizon that ended it."""
+        if not (self.is_over and self.time == self.mdp.horizon):
+            return False
+        last = self.moves[-1]
+        return not self.mdp.ends[
+            self.mdp.offsets[self.mdp.pair(last.state, last.action)] + last.branch
+        ]
+
+    @property
     def returns(self) -> list[float]:
         """G₀, G₁, …, counting only the rewards so far."""
         return returns([move.reward for move in self.moves], self.mdp.gamma)
@@ -36,6 +47,10 @@ class Episode:
         self.moves.append(take_step(self.mdp.table, self.state, self.time, action, self.rng))
 
     def undo(self) -> None:
-        if self.moves:
-            self.moves.pop()
-            self.was_helped = True
+        self.go_back_to(len(self.moves) - 1)
+
+    def go_back_to(self, move: int) -> None:
+        """To just before a move. The end of an episode shows the solver."""
+        if 0 <= move < len(self.moves):
+            self.saw_solver |= self.is_over
+            self.moves, self.was_undone = self.moves[:move], True

@@ -1,6 +1,7 @@
 """What each move cost, apart from luck. The account is exact: return = par − mistakes + luck."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -8,15 +9,17 @@ from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.scene import picture_of
+from pancakes_tui.game.stars import MOST_STARS, after_hints, stake_of, stars_for_loss
 
-MOST_STARS = 3
+IDLE_MOVES = 2  # that are forgiven
+_advice: WeakKeyDictionary[Solution, Bools] = WeakKeyDictionary()
 
 
 class Judgement(NamedTuple):
     mistake: float  # v*(s) − q*(s, a)
     luck: float  # r + γ v*(s′) − q*(s, a)
     best: Bools
+    is_idle: bool  # it loses nothing, but gets nowhere
 
 
 class Account(NamedTuple):
@@ -25,8 +28,24 @@ class Account(NamedTuple):
     mistakes: float
     luck: float
     wrong_moves: int
+    idle_moves: int
+    worst: int | None  # the move that gave most away
     stars: int
-    is_unaided: bool  # perfect, with the solver hidden and no undo
+    is_unaided: bool  # perfect, with the solver hidden, and no hint or undo
+
+
+def advised(optimum: Solution) -> Bools:
+    """The best actions, less those that only mark time, as a free bump does at γ = 1."""
+    if optimum not in _advice:
+        mdp, best = optimum.mdp, optimum.best
+        if mdp.gamma == 1 and not mdp.horizon and (mdp.r[best] >= 0).any():
+            from pancakes_tui.engine.analysis.graph import Graph
+
+            graph = Graph(mdp)
+            nearer, can_repeat = graph.nearing(best)[0], graph.looping(best)[0]
+            best = best & ~(can_repeat & ~nearer & nearer.any(axis=1, keepdims=True))
+        _advice[optimum] = best
+    return _advice[optimum]
 
 
 def judge(solution: Solution, move: Step) -> Judgement:
@@ -36,8 +55,9 @@ def judge(solution: Solution, move: Step) -> Judgement:
     luck = move.reward + ahead - q
     is_sure = [outcome.reward_sd for outcome in solution.mdp.outcomes(state, move.action)] == [0]
     is_fair = is_sure or abs(luck) < 1e-12 * abs(q) or np.isinf(q)
-    best = now.best[state]
-    return Judgement(0.0 if best[move.action] else v - q, 0.0 if is_fair else luck, best)
+    is_best, best = now.best[state, move.action], advised(now)[state]
+    is_idle = bool(is_best and not best[move.action])
+    return Judgement(0.0 if is_best else v - q, 0.0 if is_fair else luck, best, is_idle)
 
 
 def account(solution: Solution, episode: Episode) -> Account:
@@ -45,14 +65,23 @@ def account(solution: Solution, episode: Episode) -> Account:
     verdicts = [judge(solution, move) for move in episode.moves]
     weights = solution.mdp.gamma ** np.arange(len(verdicts))
     weighed = list(zip(weights, verdicts, strict=True))
-    mistakes = sum(weight * verdict.mistake for weight, verdict in weighed if weight)
+    costs = [weight * verdict.mistake if weight else 0.0 for weight, verdict in weighed]
     luck = sum(weight * verdict.luck for weight, verdict in weighed)
-    count = sum(verdict.mistake != 0 for verdict in verdicts)
+    wrong, idle = sum(v.mistake != 0 for v in verdicts), sum(v.is_idle for v in verdicts)
     first = solution.at(episode.start_time)
-    par = float(first.v[episode.start])
-    # Mistakes are weighed against all that is at stake on the level.
-    low, high = picture_of(first).span
-    stake = max(high - low, abs(par) if np.isfinite(par) else 0)
-    stars = MOST_STARS if count == 0 else 2 if mistakes <= 0.35 * stake else int(mistakes <= stake)
-    is_unaided = count == 0 and not (episode.was_helped or episode.was_placed)
-    return Account(episode.returns[0], par, float(mistakes), float(luck), count, stars, is_unaided)
+    par, mistakes = float(first.v[episode.start]), float(sum(costs))
+    stars = stars_for_loss(mistakes, stake_of(first, par)) if wrong else MOST_STARS
+    stars = after_hints(min(stars, MOST_STARS - (idle > IDLE_MOVES)), len(episode.hints))
+    had_help = episode.saw_solver or episode.was_undone or episode.was_placed or episode.hints
+    worst = int(np.argmax(costs)) if mistakes else None
+    return Account(
+        episode.returns[0],
+        par,
+        mistakes,
+        float(luck),
+        wrong,
+        idle,
+        worst,
+        stars,
+        not (wrong or idle or had_help),
+    )

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import judge
+from pancakes_tui.game.play.review import advised, judge
 from pancakes_tui.game.routes import MOST_DRAWN_STEPS, likely_route
-from pancakes_tui.game.scene import Note, Pulls, Route
+from pancakes_tui.game.scene import Note, Picture, Pulls, Route, picture_of
 from pancakes_tui.notation import squeezed
 from pancakes_tui.world.geometry import Geometry
 
@@ -43,10 +45,9 @@ def reviewed_routes(
 
         def choices(state: int, time: int) -> Bools:
             """Where the player's own move is as good as any, it is the best way too."""
-            best: Bools = solution.at(time).best[state]
+            best = advised(solution.at(time))[state]
             is_own = state in taken and best[taken[state]]
-            action = taken[state] if is_own else solution.at(time).policy[state]
-            return np.asarray(np.arange(len(best)) == action)
+            return np.asarray(np.arange(len(best)) == (taken[state] if is_own else best.argmax()))
 
         way = likely_route(solution.mdp, choices, solution.by_time[0], fork.state, fork.time)
         routes.append(Route(way, "best", "the best path"))
@@ -62,4 +63,17 @@ def pulls_of(steps: Sequence[Step], n_arms: int) -> Pulls:
         np.array([s.action for s in steps], dtype=int),
         np.array([s.reward for s in steps]),
     )
-    return Pulls(*(np.bincount(arms, rewards**power, n_arms).astype(float) for power in range(3)))
+    counts, sums, squares = (
+        np.bincount(arms, rewards**power, n_arms).astype(float) for power in range(3)
+    )
+    return Pulls(counts, sums, squares)
+
+
+@lru_cache(maxsize=2)
+def advised_picture(optimum: Solution, knows_v: bool = True, knows_q: bool = True) -> Picture:
+    """The optimum, with no arrow that only marks time. Symbols not yet met are put in words."""
+    picture = picture_of(optimum)
+    names = picture.v_name if knows_v else "values", picture.q_name if knows_q else "Q-values"
+    return replace(
+        picture, v_name=names[0], q_name=names[1], best=advised(optimum), scale=picture.span
+    )
