@@ -61,7 +61,7 @@ class Edit(BoardMode):
         self.pinned_time = self.chosen = None
 
     def hints(self) -> str:
-        return "Space paint|Tab brush|p rules|u undo|^S save|T tile|A new|+- step reward|v view"
+        return "Space paint|Tab brush|p rules|u undo|^S save|F flips|T tile|A new|+- step reward"
 
     def draw_body(self) -> None:
         level, optimum = self.level, self.optimum
@@ -177,6 +177,14 @@ class Edit(BoardMode):
     def action_parameters(self) -> None:
         fields, read = editing.rules_form(self.level), partial(editing.with_rules, self.level)
         self.app.push_screen(Form("Rules", fields, read), self._edit)
+
+    def action_flips(self) -> None:
+        from pancakes_tui.ui.widgets.flips import Flips
+
+        if fault := self.session.fault():
+            self.complain(fault)
+        else:
+            self.app.push_screen(Flips(self.level), self._edit)
 
     def action_tile(self, is_new: bool = False) -> None:
         symbol = "" if is_new or self.brush == FENCE else self.brush
