@@ -94,3 +94,9 @@ class Sketch:
 def shape_of(level: Level) -> object:
     """A painting suits every level of one shape."""
     return tuple(getattr(level, key, None) for key in ("width", "height", "origin", "actions"))
+
+
+def wrong_choices(arrows: Bools, best: Bools) -> Bools:
+    wrong = np.zeros(len(arrows), dtype=bool)
+    wrong[np.flatnonzero(arrows & ~best) // arrows.shape[1]] = True
+    return wrong
