@@ -1,6 +1,9 @@
 """Small levels and MDPs for tests, by hand and at random."""
 
 from contextlib import contextmanager
+from copy import copy
+from functools import cache
+from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -9,6 +12,7 @@ from hypothesis import strategies as st
 
 from pancakes_tui import MDP, PancakesError
 from pancakes_tui.engine.runtime.jit import COMPILES
+from pancakes_tui.formats.levels.loading import load_level
 from pancakes_tui.formats.levels.parsing import grid_from, parse_table
 from pancakes_tui.world.directions import MOVES
 
@@ -119,3 +123,18 @@ def lots(size=4):
             rows.append(f"{here},{moved},{rented},0.5,{10 * (there[0] > 0) - abs(moved)}")
             rows.append(f"{here},{moved},north={there[0]} south={there[1]},0.5,{-abs(moved)}")
     return parse_table("\n".join(rows), "Lots").overridden(gamma=0.9, start="north=1 south=2")
+
+
+@cache
+def _prepared(source):
+    made = load_level(source)
+    kind = made.puzzle.kind
+    attempt = getattr(import_module(f"pancakes_tui.game.puzzles.{kind}"), f"{kind.title()}Attempt")
+    return attempt(made, made.puzzle, np.random.default_rng(0))
+
+
+def attempt_at(source):
+    """A fresh attempt at a level's puzzle."""
+    attempt = copy(_prepared(source))
+    attempt.restart()
+    return attempt

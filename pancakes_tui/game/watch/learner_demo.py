@@ -24,13 +24,16 @@ from pancakes_tui.engine.model.sampling import Step, row_of
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.reporting import report
-from pancakes_tui.game.scene import Picture, Pulls
+from pancakes_tui.game.routes import greedy_route
+from pancakes_tui.game.scene import Picture, Pulls, Route, Scene
 from pancakes_tui.game.watch.curve import Curve
 from pancakes_tui.game.watch.demo import CodeLine, Demo, Frame
 from pancakes_tui.game.watch.learning_charts import LearningCharts
 from pancakes_tui.game.watch.narration import own_numbers, rates_words, step_numbers
 from pancakes_tui.game.watch.timeline import Timeline
+from pancakes_tui.study.comparison import Result
 from pancakes_tui.study.marking import differences
+from pancakes_tui.world.geometry import Geometry
 
 TRAIL_STEPS = 40
 
@@ -278,3 +281,16 @@ def learned_picture(mdp: MDP, estimates: Estimates, visits: Ints, rows: slice) -
     if policy is not None:
         return Picture("max π", row_max(policy), acts, best=best, known=known)
     return Picture("no values", np.full(mdp.n_states, np.nan), np.zeros_like(acts))
+
+
+def learned_scene(geometry: Geometry, result: Result) -> Scene:
+    """What the first run learned: its policy and route, or for a predictor, its values."""
+    run, start = result.first.run, result.first.run.mdp.first_start
+    picture = learned_picture(run.mdp, run.estimates, run.visits, slice(run.mdp.n_states))
+    counts = run.visits[start].astype(float)
+    scene = Scene(
+        geometry, "values", picture, start, pulls=Pulls(counts, *np.full((2, len(counts)), np.nan))
+    )
+    if run.learner.takes_policy:
+        return scene
+    return replace(scene, layout="arrows", routes=[Route(greedy_route(run))])
