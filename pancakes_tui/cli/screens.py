@@ -21,13 +21,15 @@ screen_options = options.together(
 )
 
 
-def open_session(level: str | None, overrides: dict[str, Any], seed: int | None) -> Session:
+def open_session(
+    level: str | None, overrides: dict[str, Any], seed: int | None, solver: bool = False
+) -> Session:
     if level is None:
         shipped = shipped_levels()
         level = str(shipped.get(Progress().saved.level, shipped[CAMPAIGN[0]]))
     document = Document.open(level)
     with inside(document.shipped_name or document.path or level):
-        session = Session(document, overrides, seed)
+        session = Session(document, overrides, seed, solver)
         session.level.mdp()
     return session
 

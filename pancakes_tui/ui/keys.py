@@ -45,6 +45,7 @@ LESS, MORE = "minus,subtract", "plus,equals_sign,add"  # the last of each is the
 MODES = ("Play", "Watch", "Compare", "Edit", "Policy")
 EVERYWHERE = (
     each("app.mode", {str(n): name for n, name in enumerate(MODES, 1)}, ", ".join(MODES), "1 … 5"),
+    one("0", "app.map", "the map of the campaign"),
     one("o", "app.pick_level", "open a level"),
     one("N", "app.generate('')", "make a new maze or field"),
     pair("left_square_bracket", "right_square_bracket", "gamma", "lower or raise γ", "[ ]"),
@@ -77,6 +78,9 @@ UNDO_AND_SAVE = (
     one("U,ctrl+y", "redo", "redo", "U"),
     one("ctrl+s", "save", "save", "Ctrl+S"),
 )
+HINT = one("b", "hint", "a hint, which costs a star if the solver is hidden")
+NEXT_LEVEL = one("n", "next", "go to the next level")
+SOLVER = one("c", "solver", "show or hide the solver")
 BY_MODE = {
     "Play": (
         *moves("move the robot"),
@@ -84,11 +88,22 @@ BY_MODE = {
         one("space", "wait", "stay, stop, or take the only action", "Space"),
         one("u", "back", "undo a move"),
         one("r", "restart", "restart"),
-        one("g", "drop", "drop the robot at the cursor"),
-        one("b", "hint", "hint: show the best move"),
+        one("g", "drop", "go from the cursor; in a review, retry from that move"),
+        HINT,
         one("e", "review", "examine the episode move by move"),
-        one("n", "next", "next move of the review, or next level"),
-        one("c", "challenge", "challenge: hide or show the solver"),
+        NEXT_LEVEL,
+        SOLVER,
+        one("ctrl+s", "save", "save the episode, for someone else to review", "Ctrl+S"),
+    ),
+    "Puzzles": (
+        *moves("move, turn or choose, as the footer says"),
+        one("enter", "take", "try your answer; at the end, go on", "Enter"),
+        one("space", "place", "place a reward; elsewhere, the same as Enter", "Space"),
+        one("backspace,delete", "erase", "erase", "Del"),
+        one("r", "restart", "restart"),
+        HINT,
+        NEXT_LEVEL,
+        SOLVER,
     ),
     "Watch": (
         one("space", "run", "play or pause", "Space"),
@@ -115,6 +130,7 @@ BY_MODE = {
         one("backspace,delete", "erase", "erase", "Del"),
         each("fence", FENCES, "fence the east or south side", "| _"),
         one("p", "parameters", "set the size and the rules"),
+        one("F", "flips", "find where the policy flips, as γ, the slip or the step reward changes"),
         one("T", "tile", "change the brush's tile"),
         one("A", "tile(True)", "add a new kind of tile"),
         pair(LESS, MORE, "step_reward", "lower or raise the step reward", "- +"),

@@ -118,18 +118,34 @@ class Saver:
             self._tell(error, is_bad=True)
             return False
 
+        suffix = ".csv" if session.level.geometry.places is None else ".txt"
+        if is_saved := await self._save_text(text, "policy", suffix):
+            sketch.saved = painting
+            self.keep_draft()
+        return is_saved
+
+    async def save_episode(self) -> bool:
+        from pancakes_tui.game.play.recording import episode_text
+
+        try:
+            return await self._save_text(episode_text(self.session.episode), "episode", ".csv")
+        except PancakesError as error:
+            self._tell(error, is_bad=True)
+            return False
+
+    async def _save_text(self, text: str, what: str, suffix: str) -> bool:
+        level_path = self.session.document.path
+
         def save(path: Path, overwrite: bool) -> None:
             with inside(path):
-                if session.document.path and is_same_file(path, session.document.path):
+                if level_path and is_same_file(path, level_path):
                     raise InputError("this file is the level; choose another name")
                 if path.exists() and not overwrite:
                     raise OverwriteError(f"{path} already exists.")
             write_atomically(path, text)
-            sketch.saved = painting
 
-        stem = session.document.path.stem if session.document.path else "my"
-        suffix = ".csv" if session.level.geometry.places is None else ".txt"
-        return await self._save(save, Path(f"{stem}-policy{suffix}"), True, "Save the policy")
+        stem = level_path.stem if level_path else "my"
+        return await self._save(save, Path(f"{stem}-{what}{suffix}"), True, f"Save the {what}")
 
     async def _settle(self, name: str, save: Callable[[], Awaitable[bool]]) -> bool:
         question = f"Your {name} has changes that are not saved."

@@ -61,6 +61,10 @@ class BoardMode(Mode):
         return self.is_large and self.app.size.height >= TOWERING
 
     @property
+    def has_backup(self) -> bool:
+        return self.is_towering
+
+    @property
     def height_under(self) -> int:
         return 0 if self.is_large else STORY_HEIGHT
 
@@ -93,6 +97,10 @@ class BoardMode(Mode):
     @property
     def horizon(self) -> int:
         return self.session.level.horizon or 1
+
+    @property
+    def time_words(self) -> str:
+        return f"t = {self.time}"
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -155,7 +163,7 @@ class BoardMode(Mode):
 
     def _title(self, layout: Layout, picture: Picture | None) -> str:
         title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
-        notes = [self.geometry.slice_words(self.shown), f"t = {self.time}" * (self.horizon > 1)]
+        notes = [self.geometry.slice_words(self.shown), self.time_words * (self.horizon > 1)]
         if picture is not None and layout not in ("plain", "states"):
             arrows = f"policy of {picture.q_name or picture.v_name}"
             title = {"q": picture.q_name, "arrows": arrows}.get(layout, picture.v_name)
@@ -175,8 +183,12 @@ class BoardMode(Mode):
         scene = Scene(
             geometry, layout, picture, self.shown, scrolls, robot, self.cursor, action, **more
         )
+        self.show_scene(scene, self._title(layout, picture))
+
+    def show_scene(self, scene: Scene, title: str) -> None:
+        geometry, view = self.geometry, self.view
         self._share_width(scene)
-        self.backup.display = self.is_towering and view != BACKUP
+        self.backup.display = self.has_backup and view != BACKUP
         if self.backup.is_attached and self.backup.display:
             self.backup.show(self._backup_lines, "Backup")
         if view == BACKUP:
@@ -184,7 +196,13 @@ class BoardMode(Mode):
                 scene, self._backup_lines, f"backup of {geometry.label(self.cursor)}"
             )
         else:
-            self.board.draw(scene, self._title(layout, picture))
+            self.board.draw(scene, title)
+
+    @property
+    def side_width(self) -> int:
+        """Inside a panel's frame."""
+        width = self.side.styles.width
+        return int(width.value if width else 0) - 2 - 2 * (self.app.size.width >= LARGE[0])
 
     def tell(self, title: str, *paragraphs: Text | str) -> None:
         """Beside the board in a large window, and otherwise under it."""
@@ -193,8 +211,7 @@ class BoardMode(Mode):
         if not self.is_large:
             self.story.show_text(*paragraphs)
             return
-        width = int(self.side.styles.width.value if self.side.styles.width else 0) - 4
-        self.lesson.styles.height = max(3, min(len(wrapped(paragraphs, width)), 9)) + 2
+        self.lesson.styles.height = max(3, min(len(wrapped(paragraphs, self.side_width)), 9)) + 2
         self.lesson.show_text(*paragraphs, title=title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:

@@ -14,18 +14,15 @@ from textual.widget import Widget
 
 from pancakes_tui.display.charts import Chart, Series, draw, legend_of
 from pancakes_tui.display.comparison_words import what_happened
-from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.errors import InputError, PancakesError, PrecisionError, printable
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.exploration import EXPLORATIONS
 from pancakes_tui.engine.learning.learners import LEARNERS
-from pancakes_tui.engine.model.policies import random_policy, tied_best
-from pancakes_tui.engine.model.sampling import Step, row_of
+from pancakes_tui.engine.model.policies import random_policy
 from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
-from pancakes_tui.game.routes import likely_route
-from pancakes_tui.game.scene import Layout, Picture, Pulls, Route, Scene
+from pancakes_tui.game.scene import Scene
 from pancakes_tui.game.session import Lineup, Session
-from pancakes_tui.game.watch.learner_demo import learned_picture
+from pancakes_tui.game.watch.learner_demo import learned_scene
 from pancakes_tui.notation import counted, number
 from pancakes_tui.study.comparison import Band, Result, parse_entrant, rms_error
 from pancakes_tui.ui import keys
@@ -49,8 +46,7 @@ class Sizes(NamedTuple):
 class Finished(NamedTuple):
     result: Result
     bands: dict[str, Band]
-    policy: Picture  # of the first run
-    route: Route
+    scene: Scene
 
 
 def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
@@ -61,16 +57,7 @@ def _compete(level: Level, entrant: str, lineup: Lineup, seed: int) -> Finished:
     result = entered.compete(mdp, lineup.runs, lineup.episodes, seed, measure=measure)
     bands = {field: result.band(50, field) for field in ("returns", "steps")}
     bands |= {"error": result.measured_band} if measure else {}
-    run, steps = result.first.run, list[Step]()
-    picture = learned_picture(mdp, run.estimates, run.visits, slice(mdp.n_states))
-    if (policy := run.policy()) is not None and not entered.learner.takes_policy:
-
-        def choices(state: int, time: int) -> Bools:
-            row = row_of(mdp.table, state, time)
-            return tied_best(policy[row : row + 1], mdp.offered[state : state + 1]).ravel()
-
-        steps = likely_route(mdp, choices, np.nan_to_num(picture.v, neginf=0), mdp.first_start)
-    return Finished(result, bands, picture, Route(steps))
+    return Finished(result, bands, learned_scene(level.geometry, result))
 
 
 class Compare(Mode):
@@ -169,11 +156,7 @@ class Compare(Mode):
             board.display = index < len(lineup.entrants)
             scene = Scene(level.geometry, "arrows", shown=start)
             if index < len(self.finished):
-                one = self.finished[index]
-                layout: Layout = "values" if one.result.entrant.learner.takes_policy else "arrows"
-                scene = replace(scene, layout=layout, picture=one.policy, routes=[one.route])
-                counts = one.result.first.visits[start].astype(float)
-                scene = replace(scene, pulls=Pulls(counts, *np.full((2, len(counts)), np.nan)))
+                scene = self.finished[index].scene
             what = (
                 "V"
                 if scene.layout == "values"

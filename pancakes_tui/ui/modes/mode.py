@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any, ClassVar, Protocol, cast
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
 from pancakes_tui.engine.errors import printable
+from pancakes_tui.game.campaign import place_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
@@ -41,14 +41,14 @@ class Host(Protocol):
     def stop_or_resume_solving(self) -> None: ...
     def project(self, projector: Any) -> None: ...
     def keep_draft(self) -> None: ...
-    def next_level(self) -> Path | None: ...
-    def open_level(self, path: Path) -> None: ...
+    def go_to_next_level(self) -> None: ...
 
 
 class Mode(Screen[None]):
     """A key changes the session or the mode's own state, and then `draw` shows all of it."""
 
     NAME: ClassVar[str]
+    KEYS: ClassVar[str] = ""  # its group of keys, if that is not the one of its name
     AUTO_FOCUS = ""
     BINDINGS = keys.bindings(*keys.EVERYWHERE)
 
@@ -84,7 +84,7 @@ class Mode(Screen[None]):
     def on_mount(self) -> None:
         self.level_changed()
 
-    def on_key(self) -> None:
+    def on_key(self, event: events.Key) -> None:
         self.app.clear_notifications()
 
     def on_resize(self) -> None:
@@ -124,6 +124,10 @@ class Mode(Screen[None]):
         self.app.clear_notifications()
         self.notify(printable(str(error)), severity="warning", markup=False)
 
+    @property
+    def shows_gamma(self) -> bool:
+        return True
+
     def _bar_lines(self, width: int, height: int) -> list[Text]:
         tabs = Text()
         for index, name in enumerate(keys.MODES, 1):
@@ -134,8 +138,12 @@ class Mode(Screen[None]):
             if is_here or width >= 72:
                 tabs.append_text(tab)
         level = self.session.level
-        right = Text.assemble(tabs, ("  γ ", "dim"), (f"{number(level.gamma, 6):<5}", "bold"))
-        title = Text(" " + " ".join(level.name.split()), "key")
+        gamma = Text.assemble(("  γ ", "dim"), (f"{number(level.gamma, 6):<5}", "bold"))
+        right = tabs + (gamma if self.shows_gamma else Text(" " * gamma.cell_len))
+        place = place_of(self.session.document.shipped_name)
+        title = Text.assemble(
+            (f" {place}" if place else "", "dim"), (" " + " ".join(level.name.split()), "key")
+        )
         title.truncate(max(8, width - right.cell_len - 3), overflow="ellipsis")
         return [spread(title + " •" if self.session.document.is_changed else title, right, width)]
 

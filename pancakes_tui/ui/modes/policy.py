@@ -15,7 +15,7 @@ from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.model.policies import NO_ACTION
 from pancakes_tui.engine.model.values import Values
-from pancakes_tui.game.edit.painting import Painting
+from pancakes_tui.game.edit.painting import Painting, wrong_choices
 from pancakes_tui.game.scene import Picture, picture_of
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number
@@ -43,12 +43,6 @@ def _worth(level: Level, painting: Painting) -> Worth:
     values = evaluate(level.mdp(), painting.policy(level))
     _ = values.q
     return Worth(values, painting.arrows(level))
-
-
-def _wrong(arrows: Bools, best: Bools) -> Bools:
-    wrong = np.zeros(len(arrows), dtype=bool)
-    wrong[np.flatnonzero(arrows & ~best) // arrows.shape[1]] = True
-    return wrong
 
 
 class Policy(BoardMode):
@@ -103,7 +97,7 @@ class Policy(BoardMode):
             picture = replace(picture_of(values), best=arrows)
         else:
             picture = Picture("vπ", np.full(mdp.n_states, np.nan), mdp.has_actions, best=arrows)
-        wrong = _wrong(arrows, optimum.best) if optimum else None
+        wrong = wrong_choices(arrows, optimum.best) if optimum else None
         self.draw_board(picture, action, marked=wrong, mark="✗", chances=self.chances(mdp, action))
         self.facts.show(partial(self._facts, wrong), "Your policy")
         trouble = self.trouble or self.session.trouble

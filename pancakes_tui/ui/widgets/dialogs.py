@@ -17,6 +17,7 @@ from textual.widgets.option_list import Option
 from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.engine.parameters import Parameter, setting_text
 from pancakes_tui.ui import keys
+from pancakes_tui.world.level import Level
 
 T = TypeVar("T")
 
@@ -129,9 +130,9 @@ class Form(Dialog[T]):
 class Help(Dialog[None]):
     BINDINGS = [Binding("question_mark,q,f1", "close", "close")]
 
-    def __init__(self, mode: str, level_name: str, about: str) -> None:
+    def __init__(self, mode: str, level: Level) -> None:
         super().__init__()
-        self._mode, self._level_name, self._about = mode, level_name, about
+        self._mode, self._level = mode, level
 
     def compose(self) -> ComposeResult:
         groups = {self._mode: keys.BY_MODE[self._mode], "Everywhere": keys.EVERYWHERE}
@@ -143,6 +144,8 @@ class Help(Dialog[None]):
             for entry in entries:
                 table.add_row(Text(entry.shown, "bold"), Text(entry.help))
         with self.frame("Help", "↑↓ scroll · Esc close", "tall"), VerticalScroll():
-            about = f"\n{self._about}" if self._about else ""
-            yield Static(Content.assemble((self._level_name, "bold"), about))
+            about, credit = (
+                f"\n{text}" if text else "" for text in (self._level.about, self._level.credit)
+            )
+            yield Static(Content.assemble((self._level.name, "bold"), about, (credit, "dim")))
             yield Static(table)

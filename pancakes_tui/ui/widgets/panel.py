@@ -79,7 +79,7 @@ class Panel(Widget):
 
         `unless_same` is all that the lines depend on, if that is quicker to compare than to draw.
         """
-        content = (unless_same, title, self.palette)
+        content = (unless_same, title, subtitle, self.palette)
         if unless_same is not None and content == self._content:
             return
         self._content = content
@@ -92,7 +92,9 @@ class Panel(Widget):
         self._titles = title, subtitle, self.palette
         self._repaint()
 
-    def show_text(self, *paragraphs: Text | str, title: str = "") -> None:
+    def show_text(
+        self, *paragraphs: Text | str, title: str = "", subtitle: str | Text = ""
+    ) -> None:
         def lines(width: int, height: int) -> list[Text]:
             found = wrapped(paragraphs, width)
             if len(found) > height > 0:
@@ -101,7 +103,10 @@ class Panel(Widget):
             return found
 
         self.show(
-            lines, title, unless_same=[(part, getattr(part, "style", "")) for part in paragraphs]
+            lines,
+            title,
+            subtitle,
+            unless_same=[(part, getattr(part, "style", "")) for part in paragraphs],
         )
 
     def _lay_out(self) -> None:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from pancakes_tui.display.printing import aligned
 from pancakes_tui.engine.model.sampling import Step
-from pancakes_tui.game.play.review import Account, Judgement, judge
+from pancakes_tui.game.play.review import Judgement, advised, judge
 from pancakes_tui.game.session import Session
 from pancakes_tui.notation import counted, number, signed, term
 from pancakes_tui.ui.board.glyphs import about_text
@@ -17,7 +17,6 @@ from pancakes_tui.ui.widgets.panel import around, figure, spread
 @dataclass(frozen=True)
 class PlayPanels:
     session: Session
-    account: Account | None
     reviewed: int | None
     is_hidden: bool
 
@@ -46,16 +45,26 @@ class PlayPanels:
 
     def review(self, width: int, height: int) -> list[Text]:
         episode, returns = self.session.episode, self.session.episode.returns
-        mdp, geometry, rows = (
-            episode.mdp,
-            self.session.level.geometry,
-            [["", "t", "S", "A", "R", "G"]],
+        mdp, geometry = episode.mdp, self.session.level.geometry
+        titles = (
+            ("t", "S", "A", "R", "G")
+            if self.session.knows("G")
+            else ("", "from", "", "paid", "to come")
         )
+        rows = [["", *titles]]
         shown = around(self.reviewed or 0, len(episode.moves), height - 1)
         for t in shown:
             move, name = episode.moves[t], mdp.actions[episode.moves[t].action]
             verdict = self._judge(move)
-            sign = " " if verdict is None else "✗" if verdict.mistake else "✓"
+            sign = (
+                " "
+                if verdict is None
+                else "✗"
+                if verdict.mistake
+                else "≈"
+                if verdict.is_idle
+                else "✓"
+            )
             numbers = signed(move.reward), number(returns[t])
             rows.append([sign, str(t), mdp.name(move.state), geometry.sign(name) or name, *numbers])
         # The names come first: where they need the room, the reward goes, and then the state.
@@ -77,39 +86,48 @@ class PlayPanels:
             line.stylize("reverse" if t == self.reviewed else "")
         return lines
 
-    def story(self, is_hinting: bool, is_ascii: bool) -> list[Text]:
+    def move_story(self, t: int) -> list[Text]:
+        """The verdict on a move under review."""
         session, episode, mdp = self.session, self.session.episode, self.session.episode.mdp
-        if self.reviewed is not None:
-            move = episode.moves[self.reviewed]
-            verdict, (now, later) = self._judge(move), episode.returns[self.reviewed :][:2]
-            what = f"Move {self.reviewed}: {mdp.actions[move.action]} from {mdp.name(move.state)}"
-            said = [Text(what, "bold")]
-            if verdict:
-                said.append(words.verdict_words(mdp, move, verdict))
-            if verdict and verdict.mistake:
-                said[-1] += Text(f"; best was {words.best_words(mdp, verdict.best.tolist())}")
-            said.append(words.luck_words(session.level.geometry.slip_of(move), verdict))
-            t, ahead = self.reviewed, f"{number(mdp.gamma, 4)}·{term(later)}"
-            sum_ = f"G{t} = R + γ·G{t + 1} = {number(move.reward)} + {ahead} = {number(now)}"
-            return [Text("  ").join(said), Text(sum_)]
+        move, verdict = episode.moves[t], self._judge(episode.moves[t])
+        said = [Text(f"Move {t}: {mdp.actions[move.action]} from {mdp.name(move.state)}", "bold")]
+        if verdict:
+            said.append(words.verdict_words(mdp, move, verdict))
+        if verdict and verdict.mistake:
+            said[-1] += Text(f"; best was {words.best_words(mdp, verdict.best.tolist())}")
+        said.append(words.luck_words(session.level.geometry.slip_of(move), verdict))
+        (now, later), reward = episode.returns[t:][:2], number(move.reward)
+        total = f"From here on, you collected {number(now)}."
+        if session.knows("G"):
+            ahead = f"{number(mdp.gamma, 4)}·{term(later)}"
+            total = f"G{t} = R + γ·G{t + 1} = {reward} + {ahead} = {number(now)}"
+        keys = ("g", "key"), (" retry from here  ", "dim"), ("←→", "key"), (" other moves", "dim")
+        return [Text("  ").join(said), Text(total), Text.assemble(*keys)]
+
+    def story(self, is_hinting: bool, is_ascii: bool) -> list[Text]:
+        session, episode, solution = self.session, self.session.episode, self.session.solution
+        about = Text(about_text(session.level, is_ascii))
+        if is_hinting and solution:
+            best = advised(solution.at(episode.time))[episode.state]
+            price = " That costs a star." if self.is_hidden else ""
+            return [
+                Text(
+                    f"💡 Best from here: {words.best_words(episode.mdp, best.tolist())}.{price}",
+                    "accent",
+                )
+            ]
         if pulls := session.pulls:
             paid = sum(pull.reward for pull in pulls)
             tally = f"{counted(len(pulls), 'pull')} paid {number(paid)}"
-            return [
-                Text(f"{tally}, a mean of {number(paid / len(pulls))}.", "bold"),
-                Text(about_text(session.level, is_ascii)),
-            ]
-        if self.account:
-            return words.account_words(self.account, mdp.gamma)
-        if episode.is_over:
+            return [Text(f"{tally}, a mean of {number(paid / len(pulls))}.", "bold"), about]
+        if episode.is_over and not solution:
             over = (" Episode over ", "current"), f" The return is {number(episode.returns[0])}."
             return [Text.assemble(*over), Text(session.trouble, "dim")]
-        if is_hinting and session.solution:
-            best = session.solution.at(episode.time).best[episode.state]
-            return [Text(f"💡 Best from here: {words.best_words(mdp, best.tolist())}.", "accent")]
         if session.trouble:
             return [Text(session.trouble, "bad")]
-        if session.solution and session.solution.start_value == -float("inf"):
+        if solution and solution.start_value == -float("inf"):
             hopeless = "From the start, no ending can be reached for certain, so its value is −∞."
             return [Text(hopeless, "bad")]
-        return [Text(about_text(session.level, is_ascii))]
+        if session.level.puzzle and not (episode.mdp.horizon or episode.mdp.ends.any()):
+            return [Text("puzzle: it cannot be won, as no episode ever ends", "bad")]
+        return [about]

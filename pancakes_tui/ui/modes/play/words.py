@@ -1,11 +1,14 @@
 """Phrases about an episode: its path, the verdict on a move, and the final account."""
 
+from math import isfinite
+
 from rich.text import Text
 
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import MOST_STARS, Account, Judgement
+from pancakes_tui.game.play.review import Account, Judgement
+from pancakes_tui.game.stars import MOST_STARS, Award
 from pancakes_tui.notation import action_names, counted, number, signed, term
 from pancakes_tui.ui.widgets.panel import figure
 from pancakes_tui.world.geometry import Geometry
@@ -13,15 +16,13 @@ from pancakes_tui.world.geometry import Geometry
 SLIPS = {"stay": "got stuck", "overshoot": "overshot"}
 
 
-def stars(count: int) -> str:
-    return "★" * count + "☆" * (MOST_STARS - count)
-
-
 def tone(value: float) -> str:
     return "good" if value > 0 else "bad" if value < 0 else "ink"
 
 
 def verdict_words(mdp: MDP, move: Step, verdict: Judgement) -> Text:
+    if verdict.is_idle:
+        return Text("≈ no progress", "dim")
     if verdict.mistake == 0:
         return Text("✓ best move" if mdp.offered[move.state].sum() > 1 else "no choice", "good")
     return Text(f"✗ gave away {number(verdict.mistake)}", "bad")
@@ -58,22 +59,25 @@ def trajectory(geometry: Geometry, episode: Episode, width: int, height: int) ->
     return lines[-height:]
 
 
-def account_words(account: Account, gamma: float) -> list[Text]:
-    cheers = ("Ouch.", "There is a better way.", "Nearly!", "Perfect play!")
-    verdict = counted(account.wrong_moves, "mistake") if account.wrong_moves else "no mistakes"
-    if not account.wrong_moves and account.luck < 0:
-        verdict += ", only bad luck"
-    cheer = (f" {stars(account.stars)} {cheers[account.stars]} ", "current")
-    headline = Text.assemble(cheer, f" Episode over: {verdict}.")
-    if account.is_unaided:
-        headline.append(" ◆ And without the solver!", "good")
-    total = figure("return", number(account.total))
-    if not all(abs(value) < float("inf") for value in account[:4]):
-        return [headline, total.append("; on the way, an ending stopped being certain")]
-    parts = (
-        total,
-        figure("= par", number(account.par)),
-        figure("− mistakes", number(account.mistakes), tone(-account.mistakes)),
-        figure("+ luck", term(account.luck), tone(account.luck)),
-    )
-    return [headline, Text(" ").join(parts).append(", all discounted" if gamma < 1 else "", "dim")]
+def award_for(account: Account, episode: Episode) -> Award:
+    said = [
+        f"{counted(account.wrong_moves, 'mistake')}." if account.wrong_moves else "No mistakes."
+    ]
+    if account.wrong_moves and account.stars == MOST_STARS:
+        said = ["Only a trifle given away."]
+    elif not account.wrong_moves and account.luck < 0:
+        said = ["No mistakes, only bad luck."]
+    if episode.is_out_of_time:
+        said.insert(0, f"Time ran out after {counted(len(episode.moves), 'step')}.")
+    if account.idle_moves:
+        said.append(f"{counted(account.idle_moves, 'move')} went nowhere.")
+    if episode.hints:
+        said.append(f"{counted(len(episode.hints), 'hint')}.")
+    detail = f"Return {number(account.total)}"
+    if all(map(isfinite, account[:4])):
+        detail += f" = par {number(account.par)} − mistakes {number(account.mistakes)}"
+        detail += f" + luck {term(account.luck)}" * bool(account.luck or not episode.mdp.is_certain)
+    else:
+        detail += "; on the way, an ending stopped being certain"
+    is_flawless = not (account.wrong_moves or account.idle_moves or episode.hints)
+    return Award(account.stars, " ".join(said), f"{detail}.", is_flawless, account.is_unaided)
