@@ -18,9 +18,9 @@ def glyph_of(symbol: str, tile: Tile, room: int = 2, is_ascii: bool = False) -> 
     return glyph if cell_len(glyph) in range(1, room + 1) or not glyph else "?"
 
 
-def about_text(level: Level, is_ascii: bool) -> str:
-    """In ASCII, each glyph in it becomes what the board shows for that tile."""
-    about = level.about
+def about_text(level: Level, is_ascii: bool, text: str | None = None) -> str:
+    """Its description, or other text. In ASCII, each glyph becomes what the board shows."""
+    about = level.about if text is None else text
     for symbol, tile in level.geometry.legend.items():
         if is_ascii and not tile.glyph.isascii():
             about = about.replace(tile.glyph, glyph_of(symbol, tile, is_ascii=True))

@@ -29,16 +29,16 @@ def sprite_size(width: int, height: int) -> int:
 
 
 @cache
-def sprite(glyph: str, size: int, is_dark: bool, wind: tuple[int, int] = (0, 0)) -> Sprite:
+def sprite(glyph: str, size: int, is_dark: bool, way: tuple[int, int] = (0, 0)) -> Sprite:
+    """`way` is the east and north that wind, or an arrow, points."""
     drawings = _drawings()
     colours = {".": ""} | drawings["dark"] | ({} if is_dark else drawings["light"])
     rows = [line.split() for line in drawings["sprites"][glyph].splitlines()]
     drawn = [row[1] for row in rows if row[1:]] if size == SMALL_SPRITE else [r[0] for r in rows]
     pixels = np.array([[colours[letter] for letter in row] for row in drawn])
-    if glyph in WINDS:
-        east, north = wind
-        turns = 2 * (north < 0) if abs(north) >= abs(east) else 1 if east < 0 else 3
-        pixels = np.rot90(pixels, turns)
+    if glyph in f"{WINDS}↑↗":
+        angle = np.arctan2(way[1], way[0]) - np.pi / (4 if glyph == "↗" else 2)
+        pixels = np.rot90(pixels, round(2 * angle / np.pi) if any(way) else 0)
     scale = size // len(drawn)
     scaled: Sprite = pixels.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
     return scaled

@@ -10,10 +10,10 @@ from pancakes_tui.display.plain_text import to_ascii
 from pancakes_tui.ui.board.canvas import FAINT, PLAIN, STRONG, Canvas, Pen, mark_pen, pill
 from pancakes_tui.ui.board.cells.look import Look, Offset
 from pancakes_tui.ui.board.cells.q_cell import WEDGED_HEIGHT, rule_q, write_q
-from pancakes_tui.ui.board.cells.strokes import arrow_pixels, stroke_letters, stroke_pixels
+from pancakes_tui.ui.board.cells.strokes import stroke_letters, stroke_pixels
 from pancakes_tui.ui.board.glyphs import gust_of
 from pancakes_tui.ui.board.sprites import ROBOT, WINDS, has_sprite, sprite, sprite_size
-from pancakes_tui.ui.widgets.palette import Palette, blend, ink_on
+from pancakes_tui.ui.widgets.palette import Palette
 from pancakes_tui.world.directions import ARROWS, COMPASS, MOVES, SMALL_ARROWS
 
 JUNCTIONS = " ↑→└↓│┌├←┘─┴┐┤┬┼"  # ties in one character, by a bit for each point of the compass
@@ -113,11 +113,11 @@ class Cell:
         for x in range(self.width if south and self.height > 1 else 0):
             self.canvas.put(x, self.height - 1, "▄", pen)
 
-    def _stamp(self, glyph: str, offset: Offset = (0, 0)) -> None:
+    def _stamp(self, glyph: str, offset: Offset = (0, 0), way: Offset = (0, 0)) -> None:
         """With a line to spare, it makes way for the number above or the label below."""
         look, spare = self.look, 2 * self.height - self.art
         top = spare // 2 if spare >= 4 else 2 * (glyph == ROBOT or bool(look.number))
-        picture = sprite(glyph, self.art, self.palette.is_dark, look.wind)
+        picture = sprite(glyph, self.art, self.palette.is_dark, way)
         self.canvas.stamp((self.width - self.art + 1) // 2 + offset[0], top + offset[1], picture)
 
     def _note(self, y: int) -> bool:
@@ -136,7 +136,7 @@ class Cell:
             if not canvas.put(x, y, self.robot) and look.robot == (0, 0):
                 small.append(self.robot)
         if self.art and has_sprite(look.glyph) and not look.is_robots:
-            self._stamp(look.glyph)
+            self._stamp(look.glyph, way=look.wind)
             small.append("" if look.glyph in WINDS else gust)
         elif look.is_robots or not canvas.put(self.width // 2 - 1, middle, look.glyph + gust):
             small.append(look.glyph + gust)
@@ -167,20 +167,17 @@ class Cell:
             pen._replace(ground=pen.ground or self.ground),
             width - self.inset - len(arrows),
         )
-        if is_empty and look.layout == "arrows" and self.art:
-            self._large_arrows()
-        elif is_broad and canvas.is_free(right - 1, 0):
+        way = MOVES[self.moves[0]] if len(self.moves) == 1 else (0, 0)
+        if is_empty and look.layout == "arrows" and self.art and any(way):
+            self._stamp("↗" if all(way) else "↑", way=way)
+        elif (
+            is_broad and canvas.is_free(right - 1, 0) and not (is_empty and look.layout == "arrows")
+        ):
             canvas.put(right, 0, arrows, pen)
         elif not (is_empty and canvas.centre(width // 2 + 0.5, middle, arrows, pen)):
             after = range(width // 2 + 1, width) if not self.art else ()
             beside = [*((x, middle) for x in after), (right, bottom), (width - len(arrows), middle)]
             canvas.put_first([(right, 0)] * (not look.number) + beside + [(0, middle)], arrows, pen)
-
-    def _large_arrows(self) -> None:
-        reach = min(self.width // 2 - 1, self.height - 1, 6 - (len(self.moves) == 1) * 2)
-        colour = blend(self.ground, ink_on(self.ground), 0.85)
-        for move in self.moves:
-            arrow_pixels(self.canvas, move, reach, colour, has_tail=len(self.moves) == 1)
 
     def _low(self) -> None:
         """The number goes above the rest, or in a single line, beside it if both fit."""

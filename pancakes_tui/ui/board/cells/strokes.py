@@ -1,16 +1,13 @@
-"""Routes and arrows, drawn from the middle of a cell towards its neighbours."""
+"""Routes, drawn from the middle of a cell towards its neighbours."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from pancakes_tui.game.scene import Route
 from pancakes_tui.ui.board.canvas import Canvas, Pen
 from pancakes_tui.ui.board.cells.look import Offset
 from pancakes_tui.ui.widgets.palette import Palette
-from pancakes_tui.world.directions import MOVES
 from pancakes_tui.world.geometry import Mapped
 
 Strokes = tuple[tuple[Offset, str], ...]
@@ -60,15 +57,3 @@ def stroke_letters(canvas: Canvas, strokes: Strokes, palette: Palette) -> None:
                 canvas.put(x, y, joint if is_joint else line, pen)
             elif ((x - middle[0]) % 2 == 0 or all(way)) and ((x, y) != middle or not solid):
                 canvas.put(x, y, "•", pen)
-
-
-def arrow_pixels(canvas: Canvas, move: str, reach: int, colour: str, has_tail: bool) -> None:
-    (east, north), x, y = MOVES[move], canvas.width // 2, canvas.height
-    if move == "stay":
-        canvas.fill(x - 1, y - 1, 3, 3, colour)
-        return
-    reach -= bool(east and north)
-    for i in range((1 - reach) * has_tail, reach + 1):
-        canvas.fill(x + east * i, y - north * i, 1, 1, colour)
-    back = np.array([-east, north]) * (1.1 if east and north else 1 + (reach > 3 or has_tail))
-    canvas.triangle(np.array([x + east * reach, y - north * reach]), back, colour)
