@@ -5,7 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from pancakes_tui.engine.errors import PancakesError, printable
-from pancakes_tui.formats.levels.loading import CAMPAIGN, open_level, own_levels, shipped_levels
+from pancakes_tui.formats.levels.loading import (
+    ACTS,
+    open_level,
+    own_levels,
+    shipped_levels,
+)
+from pancakes_tui.game.campaign import NUMERALS
 from pancakes_tui.world.level import Level
 
 
@@ -36,10 +42,15 @@ class Entry:
     def summary(self) -> str:
         if isinstance(level := self.content, str):
             return f"broken: {level}"
-        return ", ".join(level.features())
+        kind = level.puzzle.kind if level.puzzle else "walk"
+        return ", ".join(level.features() + [f"{kind} puzzle"] * (kind != "walk"))
 
 
 def catalogue() -> list[Entry]:
-    shipped = shipped_levels().items()
-    entries = [Entry(path, "Campaign" if key in CAMPAIGN else "Classics") for key, path in shipped]
+    acts = {
+        name: f"Act {numeral}: {title}"
+        for numeral, (title, names) in zip(NUMERALS, ACTS.items(), strict=True)
+        for name in names
+    }
+    entries = [Entry(path, acts.get(name, "Classics")) for name, path in shipped_levels().items()]
     return entries + [Entry(path, "Yours") for path in own_levels()]

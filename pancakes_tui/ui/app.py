@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from importlib import import_module
-from itertools import pairwise
 from pathlib import Path
 from threading import Semaphore
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from pancakes_tui.display.plain_text import to_ascii
 from pancakes_tui.engine.errors import PancakesError, inside
 from pancakes_tui.formats.files import drafts_folder
 from pancakes_tui.formats.levels.loading import CAMPAIGN, shipped_levels
+from pancakes_tui.game.campaign import following
 from pancakes_tui.game.edit.document import Document, editable
 from pancakes_tui.game.session import Session, solved
 from pancakes_tui.ui import keys
@@ -71,8 +71,12 @@ class PancakesApp(App[None]):
         self.mode = self._make(mode)
 
     def _make(self, name: str) -> Mode:
-        kind: type[Mode] = getattr(import_module(f"pancakes_tui.ui.modes.{name.lower()}"), name)
-        return kind(self.session)
+        module, kind = name.lower(), self.session.kind_of_play
+        if name == "Play" and kind != "walk":
+            module, name = f"puzzles.{kind}", f"{kind.title()}Mode"
+        self.session.saw_solver |= not module.startswith(("play", "puzzles"))
+        mode: type[Mode] = getattr(import_module(f"pancakes_tui.ui.modes.{module}"), name)
+        return mode(self.session)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii_filters]
@@ -158,8 +162,6 @@ class PancakesApp(App[None]):
         if name != "Edit" and (fault := session.fault()):
             self.mode.complain(f"Not playable yet. {fault}")
             return
-        if self.mode.NAME == "Play" and session.is_challenge and not session.episode.is_over:
-            session.episode.was_helped = True
         if name == "Edit" and session.overrides:
             self.notify("The editor shows the level's own rules, without your changes of γ.")
             session.override({})
@@ -198,9 +200,46 @@ class PancakesApp(App[None]):
     def open_level(self, path: Path) -> None:
         self._open(partial(Document.open, path))
 
-    def next_level(self) -> Path | None:
-        following = dict(pairwise(CAMPAIGN)).get(self.session.document.shipped_name or "")
-        return shipped_levels().get(following or "")
+    def go_to_next_level(self) -> None:
+        from pancakes_tui.ui.widgets.campaign_map import Ending
+
+        name = self.session.document.shipped_name
+        if after := following(name):
+            self.open_level(shipped_levels()[after])
+        elif name == CAMPAIGN[-1]:
+            self.push_screen(Ending(self.session.progress), lambda _: self.action_map())
+        else:
+            self.action_pick_level()
+
+    def action_map(self) -> None:
+        from pancakes_tui.ui.widgets.campaign_map import CampaignMap
+
+        def chosen(name: str | None) -> None:
+            if name:
+                self._open(partial(Document.open, shipped_levels()[name]), "Play")
+
+        if not self._is_in_dialog:
+            self.push_screen(
+                CampaignMap(self.session.progress, self.session.document.shipped_name), chosen
+            )
+
+    def _review(self, path: Path | None) -> None:
+        if path:
+            self._open_episode(path)
+
+    @work(exclusive=True, group="open")
+    async def _open_episode(self, path: Path) -> None:
+        from pancakes_tui.game.play.recording import recorded_episode
+
+        session, level = self.session, self.session.level
+        try:
+            job = partial(recorded_episode, level, path, session.rng)
+            episode = await in_background(job, self.mode.show_busy)
+            if session.level is level and not self._is_in_dialog:
+                session.review(episode)
+                self._switch("Play")
+        except PancakesError as error:
+            self.mode.complain(error)
 
     def action_generate(self, kind: str) -> None:
         from pancakes_tui.world.generating import KINDS, generate
@@ -221,6 +260,8 @@ class PancakesApp(App[None]):
                 self._open(Document.blank, "Edit")
             elif choice == "Open a file…":
                 self.push_screen(path_form("Open a level", ""), chosen)
+            elif choice == "Review an episode…":
+                self.push_screen(path_form("An episode of this level", ""), self._review)
             elif choice:
                 self.action_generate(choice.removeprefix("New "))
 
@@ -249,7 +290,7 @@ class PancakesApp(App[None]):
     def action_help(self) -> None:
         from pancakes_tui.ui.widgets.dialogs import Help
 
-        self.push_screen(Help(self.mode.NAME, self.session.level.name, self.session.level.about))
+        self.push_screen(Help(self.mode.KEYS or self.mode.NAME, self.session.level))
 
     async def action_quit(self) -> None:
         self._quit()
@@ -265,7 +306,7 @@ class PancakesApp(App[None]):
         if screen is not self.mode:
             return
         shared = (*keys.EVERYWHERE, *(keys.BOARD if isinstance(screen, BoardMode) else ()))
-        for key in (*keys.BY_MODE[self.mode.NAME], *shared):
+        for key in (*keys.BY_MODE[self.mode.KEYS or self.mode.NAME], *shared):
             if len(key.actions) in (1, 2):
                 action = list(key.actions.values())[-1]
                 title = key.help[0].upper() + key.help[1:]

@@ -7,27 +7,28 @@ from typing import Any, NamedTuple
 
 from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.formats.files import data_folder
+from pancakes_tui.formats.levels.gym_level import gym_level
 from pancakes_tui.formats.registry import format_of, level_in, read_text
-from pancakes_tui.world.gym_level import gym_level
 from pancakes_tui.world.level import Level
 
 LEVEL_MEBIBYTES = 16
 # Worlds that are code, opened as `kind:argument`.
 WORLDS: dict[str, Callable[[str], Level]] = {"gym": gym_level}
-CAMPAIGN = (
-    "pancakes",
-    "many-ways",
-    "short-stack",
-    "toll-road",
-    "buttered-floor",
-    "dumbwaiter",
-    "crosswind",
-    "last-orders",
-    "berry-picking",
-    "pantry-key",
-    "lucky-dip",
-    "grand-brunch",
-)
+ACTS = {
+    "Plan": (
+        "pancakes", "many-ways", "short-stack", "toll-road", "buttered-floor", "dumbwaiter",
+        "crosswind", "last-orders", "berry-picking", "pantry-key", "lucky-dip", "grand-brunch",
+    ),
+    "Think like the solver": (
+        "missing-numbers", "patience", "hundred-robots", "breadcrumbs", "half-price",
+        "rising-rent", "weighing-odds", "thin-ice", "every-door", "sweet-tooth",
+    ),
+    "Learn": (
+        "hundred-pulls", "lights-out", "first-lessons", "the-ledge", "trapdoors", "daydreams",
+        "head-chef",
+    ),
+}  # fmt: skip
+CAMPAIGN = tuple(name for names in ACTS.values() for name in names)
 
 
 def shipped_folder() -> Path:

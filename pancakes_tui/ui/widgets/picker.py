@@ -12,10 +12,10 @@ from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.game.catalogue import Entry, catalogue
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.game.scene import Scene
+from pancakes_tui.game.stars import stars
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.board.glyphs import about_text
-from pancakes_tui.ui.modes.play.words import stars
 from pancakes_tui.ui.widgets.dialogs import Dialog
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.level import Level
@@ -25,6 +25,7 @@ EXTRAS = {
     "New field": "A fresh field of walls, mushrooms and syrup, from a random seed.",
     "Blank level": "An empty map, in the editor.",
     "Open a file…": "A level file anywhere: .toml, a bare map in .txt, or a table in .csv.",
+    "Review an episode…": "An episode of the level that is open, saved with Ctrl+S or by rollout.",
 }
 
 
@@ -41,7 +42,7 @@ class Picker(Dialog[Entry | str]):
             label = choice if isinstance(choice, str) else choice.name
             if isinstance(choice, Entry) and group != "Yours":
                 score = progress.score(choice.name)
-                earned = stars(score.stars) if score.stars or group == "Campaign" else ""
+                earned = stars(score.stars) if score.stars or group.startswith("Act") else ""
                 label = f"{label:<18}{earned}{'◆' if score.unaided else ''}"
             options.append(Option(Content(f" {label}")))
             self._choices.append(choice)
@@ -90,8 +91,15 @@ class Picker(Dialog[Entry | str]):
             self._board.show_text(Text(level, "bad"), title=choice.name)
             self._about.show_text(Text(printable(str(choice.path)), "dim"))
         else:
-            self._board.draw(Scene(level.geometry), choice.title)
-            self._about.show_text(Text(summary, "accent"), about_text(level, self._board.is_ascii))
+            scene = Scene(level.geometry)
+            if level.puzzle and level.puzzle.kind == "fog":
+                self._board.draw_other(
+                    scene, lambda width, height: [Text(" It is hidden in fog.")], choice.title
+                )
+            else:
+                self._board.draw(scene, choice.title)
+            about = about_text(level, self._board.is_ascii)
+            self._about.show_text(Text(summary, "accent"), about, Text(level.credit, "dim"))
 
 
 def _look_at(entry: Entry) -> tuple[Level | str, str]:
