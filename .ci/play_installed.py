@@ -8,7 +8,7 @@ from terminal import Terminal
 game = sys.argv[1]
 with Terminal(game) as screen:
     screen.wait_for("4★")
-    screen.send("\x1b[A\x1b[A").wait_for("Episode over")
+    screen.send("\x1b[A\x1b[A").wait_for("Ouch")
     for key, words in enumerate(
         ["Value iteration", "Return per episode", "Brush", "Your policy"], 2
     ):

@@ -120,10 +120,10 @@ def boards():
         files.extractall("released", filter="data")
     for level in ("pancakes", "toll-road"):
         figures = []
-        for folder in (root, Path("released").resolve()):
+        for folder, options in ((root, ["--solver"]), (Path("released").resolve(), [])):
             where = {"PYTHONPATH": str(folder), "COLORTERM": "truecolor"} | first_run()
             with Terminal(
-                sys.executable, "-m", "pancakes_tui", level, size=(200, 55), **where
+                sys.executable, "-m", "pancakes_tui", level, *options, size=(200, 55), **where
             ) as game:
                 game.wait_for("★")
                 cursor, moves = key_delay(game), []

@@ -27,10 +27,12 @@ KEYS = [
 KEYS = (
     [key for key in KEYS if key not in ("q", "ctrl+c")] + ["enter", "escape"] * 5 + ["0", "9", "["]
 )
+PUZZLES = ["missing-numbers", "weighing-odds", "patience", "every-door", "breadcrumbs"]
+PUZZLES += ["hundred-pulls", "trapdoors", "first-lessons", "the-ledge"]
 ROUNDS, EVENTS = 10, 80
 
 
-async def meddle(player, rng):
+async def meddle(player, rng, pressed=KEYS):
     app, draw = player.app, rng.random()
     if draw < 0.02:
         size = Size(*rng.choice([(80, 24), (100, 36), (rng.randint(1, 70), rng.randint(1, 22))]))
@@ -41,7 +43,7 @@ async def meddle(player, rng):
         for kind in rng.choice([[events.MouseDown, events.MouseUp], [events.MouseMove]]):
             app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
     else:
-        await player.tap(rng.choice(KEYS))
+        await player.tap(rng.choice(pressed))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -59,10 +61,27 @@ async def test_monkey(game, seed):
         async with game(rng.choice(names), agent=agent, is_ascii=rng.random() < 0.2) as player:
             session = player.session
             session.lineup.runs, session.lineup.episodes = 2, 5
-            await player.tap(str(keys.MODES.index(mode) + 1))
+            player.app.action_mode(mode)
+            await player.pilot.pause(0)
             assert mode == player.mode.NAME
             for _ in range(EVENTS):
                 await meddle(player, rng)
                 assert session.solution is None or session.solution.mdp is session.level.mdp()
             await player.pilot.pause()
             assert player.app.is_running
+
+
+@pytest.mark.parametrize("name", PUZZLES)
+async def test_monkey_at_a_puzzle(game, name):
+    """With animations, and without the keys that would leave the puzzle."""
+    rng = random.Random(name)
+    groups = (*keys.BOARD, *keys.BY_MODE["Puzzles"])
+    own = [key for entry in groups for names in entry.actions for key in names.split(",")]
+    own = [key for key in own if key != "n"] + ["enter", "6", "7", "minus", "escape"] * 3
+    async with game(name, is_ascii=rng.random() < 0.3) as player:
+        player.app.animation_level = "full"
+        for _ in range(EVENTS):
+            await meddle(player, rng, own)
+            player.app.sleep.tick()
+        await player.settle()
+        assert player.app.is_running

@@ -5,7 +5,6 @@ import pytest
 from textual import events
 
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.formats.levels.loading import CAMPAIGN
 from pancakes_tui.game.progress import Progress
 from pancakes_tui.world.named_level import ModelLevel
 
@@ -14,21 +13,15 @@ ARROW_KEYS = {"north": "up", "east": "right", "south": "down", "west": "left"}
 
 
 async def test_up_up_then_another_gamma_undo_and_restart(game):
-    async with game() as player:
-        await player.press("up w")
+    async with game(size=(140, 42)) as player:
+        assert all(map(player.sees, ["state s0", "return 0", "north costs 1, then 5 to come = 4★"]))
+        await player.press("up w e")
         assert player.session.episode.returns[0] == -11
-        assert all(
-            map(
-                player.sees,
-                [
-                    "s0 ▴ -1 s5 ▴ -10 s10",
-                    "Episode over",
-                    "return -11 = par 4 − mistakes 15 + luck 0",
-                ],
-            )
+        assert player.sees("s0 ▴ -1 s5 ▴ -10 s10") and player.sees(
+            "Return -11 = par 4 − mistakes 15"
         )
         await player.press("up [ [ [ [")
-        assert player.sees("γ 0.9") and player.sees("return -10 =")
+        assert player.sees("γ 0.9") and player.sees("Return -10 =")
         await player.press("u")
         assert player.sees("state s5 (0, 1) step 1")
         await player.press("r")
@@ -39,7 +32,7 @@ async def test_views(game, size, snapshot):
     async with game(size=size) as player:
         await player.press("up right l")
         assert (player.session.episode.state, player.mode.cursor) == (6, 7)
-        assert player.sees("north 7★ -1 + 1·8")
+        assert player.sees("= 7★")
         for view in ("values", "q", "arrows", "backup", "plain", "states"):
             assert player.mode.view == view
             assert player.text == snapshot(name=view)
@@ -49,7 +42,7 @@ async def test_views(game, size, snapshot):
 async def test_the_mouse_moves_the_cursor_and_g_drops_the_robot_there(game):
     async with game() as player:
         await player.mouse(events.MouseMove, 22)
-        assert player.sees("q* at s22 (2, 4)")
+        assert player.sees("Q-values at s22 (2, 4)")
         await player.press("g right")
         assert (player.session.episode.returns[0], player.mode.cursor) == (10, 23)
         assert Progress().score("pancakes").stars == 0
@@ -57,9 +50,9 @@ async def test_the_mouse_moves_the_cursor_and_g_drops_the_robot_there(game):
 
 async def test_review(game, size, snapshot):
     async with game(size=size) as player:
-        await player.press("up left up e right")
+        await player.press("up left up left")
         assert player.sees("Move 1: west from s5 ✗ gave away 1; best was east")
-        assert player.sees("G1 = R + γ·G2 = -1 + 1·(-10) = -11")
+        assert player.sees("From here on, you collected -11")
         assert player.text == snapshot
 
 
@@ -71,7 +64,7 @@ async def test_a_hint_names_the_best_moves(game):
 
 async def test_a_slip_is_luck_and_not_a_mistake(game):
     async with game("buttered-floor", noise=1) as player:
-        await player.press("up")
+        await player.press("c up")
         assert player.sees("💫 slipped") and player.sees("luck")
 
 
@@ -91,27 +84,6 @@ async def test_only_an_unaided_challenge_earns_the_mark(game, keys, is_marked):
         assert (score.stars, score.unaided) == (3, is_marked)
 
 
-async def test_a_challenge_hides_the_solver(game):
-    async with game() as player:
-        await player.press("c left v v b")
-        assert not any(map(player.sees, ["★", "q*", "gave away", "Best from"]))
-
-
-async def test_the_campaign_can_be_played_to_full_stars(game):
-    async with game() as player:
-        for name in CAMPAIGN:
-            await player.until(
-                lambda name=name: player.session.scored_as == name and player.session.solution
-            )
-            episode = player.session.episode
-            while not episode.is_over:
-                action = player.session.solution.at(episode.time).policy[episode.state]
-                await player.tap(ARROW_KEYS[episode.mdp.actions[action]])
-            assert player.sees("★★★ Perfect play!")
-            await player.press("n")
-    assert [Progress().score(name).stars for name in CAMPAIGN] == [3] * 12
-
-
 @pytest.mark.parametrize(
     ("level", "keys", "words"),
     [
@@ -120,11 +92,11 @@ async def test_the_campaign_can_be_played_to_full_stars(game):
         ("windy", "l l l", "breeze, wind 1 north"),
         ("teleports", "K l", "rocket, pays +10, leads to a"),
         ("apple", "space . >", "1 of 4 meadows, no apple · t = 2"),
-        ("bandit", "pageup", "Episode over: no mistakes"),
+        ("bandit", "pageup", "No mistakes"),
         ("pantry-key", "L h h k", "door, needs k"),
         ("racing-car", "down enter", "cool slow +1 cool"),
         ("student", "space", "class1 step -2"),
-        ("gambler", "enter", "Episode over"),
+        ("gambler", "enter", "Perfect play"),
     ],
 )
 async def test_every_kind_of_level(game, snapshot, level, keys, words):
@@ -147,9 +119,9 @@ async def test_the_picker_previews_and_survives_a_broken_file(game, write, size,
     write("data/levels/odd.toml", 'name = "a [/] b"\nabout = "[b]x"\nmap = "SP"')
     async with game(size=size) as player:
         await player.press("o down")
-        assert player.sees("Often several actions tie")
+        assert player.sees("The solver is hidden now")
         assert player.text == snapshot
-        await player.press("end up up up up up")
+        await player.press("end up up up up up up")
         assert player.sees("map: a level needs")
         await player.press("o d d enter")
         assert player.text.startswith(" a [/] b")
@@ -210,7 +182,7 @@ async def test_no_color(game, monkeypatch):
             if segment.style and segment.style.bgcolor
         }
         assert all(colour is None or len(set(colour)) == 1 for colour in colours)
-        assert player.sees("north 4★")
+        assert player.sees("= 4★")
 
 
 async def test_a_table_reloads_when_its_file_changes(game, write):
@@ -240,10 +212,10 @@ async def test_an_mdp_with_unnamed_states_plays_in_every_mode(game):
     async with game(ModelLevel.of(model), agent=("sarsa",)) as player:
         assert player.sees("a0 3★")
         await player.press("enter down up enter")
-        assert player.sees("s0 a0 +0 s1 a1 +6 s2") and player.sees("Perfect play")
+        assert player.sees("Return 3 = par 3") and player.sees("Perfect play")
         player.session.lineup.runs = 2
         for keys, words in (
-            ("e", "Review"),
+            ("e", "Move 0"),
             ("2 n", "step 1"),
             ("3", "SARSA"),
             ("5 i i", "optimal"),

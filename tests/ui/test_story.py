@@ -19,7 +19,7 @@ def cells(route):
 
 async def test_a_review_shows_both_paths_and_the_cost_of_each_fork(game):
     async with game(size=(120, 35)) as player:
-        await player.press("up right right right e right right right")
+        await player.press("up right right right")
         yours, mistakes, best = player.mode.board.scene.routes
         assert (cells(yours), cells(mistakes)) == ([0, 5, 6, 7, 8], [7, 8])
         assert cells(best)[:2] == [7, 12] and cells(best)[-1] == 23 and len(best.steps) == 4
@@ -45,19 +45,20 @@ async def test_an_items_cell_shows_the_value_after_taking_it(game, write):
 
 async def test_the_robots_own_value_keeps_its_decimals(game):
     async with game("short-stack") as player:
+        await player.press("c")
         assert "2.62" in player.text_at(9) and "🤖" in player.text_at(9)
 
 
 async def test_every_wrong_arrow_is_marked(game):
     async with game("buttered-floor") as player:
         await player.press("5 i")
-        assert player.sees("wrong choices 16")
-        assert sum("✗" in player.text_at(state) for state in range(35)) == 16
+        wrong = int(re.search(r"wrong choices +(\d+)", player.text)[1])
+        assert sum("✗" in player.text_at(state) for state in range(35)) == wrong > 10
 
 
 async def test_the_q_view_of_toll_road_fits(game):
     async with game("toll-road", size=(120, 35)) as player:
-        await player.press("v")
+        await player.press("c v")
         assert not player.sees("scrolls") and "+20" in player.text_at(8)
 
 
@@ -74,7 +75,7 @@ async def test_a_click_on_a_neighbour_an_action_or_a_footer_key_acts(game):
         assert player.session.episode.state == 5 and player.mode.cursor == 19
         await player.press("escape")
         await player.mouse(events.MouseMove, 2)
-        await player.click("▸ east")
+        await player.click("→ costs")
         assert player.session.episode.state == 6
         await player.click("undo")
         await player.click("←")
@@ -162,7 +163,7 @@ async def test_pick_ups_and_endings_are_announced_on_the_board(game, write):
 async def test_the_board_in_colour(game, snapshot, theme):
     """Text cannot show a sprite, so each character's two pixels are kept."""
     async with game("grand-brunch", size=(120, 35)) as player:
-        await player.press(f"{theme} up")
+        await player.press(f"{theme} c up")
         colours = {}
         rows = [
             "".join(

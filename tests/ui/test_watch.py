@@ -152,7 +152,7 @@ async def test_compare(game, size, snapshot):
         assert player.sees("B earns most") and player.sees(
             "but A has the best policy (-13 vs -17)."
         )
-        edge = [step.next_state for step in player.mode.finished[0].route.steps]
+        edge = [step.next_state for step in player.mode.finished[0].scene.routes[0].steps]
         assert edge == [*range(12, 24), 11] and not player.sees("-100-100")
         assert player.text == snapshot
 
