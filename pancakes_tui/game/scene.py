@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pancakes_tui.engine.arrays import Bools, Floats
+from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution, Values
 
+MOST_LIT = 500
 Layout = Literal["plain", "states", "values", "q", "arrows"]
 VIEWS: tuple[Layout, ...] = ("values", "q", "arrows", "plain", "states")
 
@@ -43,6 +44,13 @@ class Picture:
             return self.scale
         shown = self.v[self.coloured & np.isfinite(self.v)]
         return (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
+
+    @cached_property
+    def brightest(self) -> Ints:
+        """The states that glow most."""
+        glow = np.zeros(0) if self.glow is None else self.glow
+        lit = np.flatnonzero(glow > 0.005)
+        return lit[np.argpartition(-glow[lit], MOST_LIT)[:MOST_LIT]] if len(lit) > MOST_LIT else lit
 
     def swept(self, share: float) -> "Picture":
         """With only its highest values, as if they were spreading out from the goal."""

@@ -1,15 +1,12 @@
 """A mode with a board, a cursor on it, and the cursor's panel."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from rich.text import Text
-from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
-from textual.widget import Widget
 
 from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.model.mdp import MDP
@@ -20,25 +17,20 @@ from pancakes_tui.notation import number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.board.painter import Easel, Spot
-from pancakes_tui.ui.modes.mode import Mode
+from pancakes_tui.ui.modes.framed import FramedMode
 from pancakes_tui.ui.widgets.inspector import Inspection
-from pancakes_tui.ui.widgets.panel import Lines, Panel, wrapped
+from pancakes_tui.ui.widgets.panel import Lines, Panel
 from pancakes_tui.world.geometry import Geometry
 
 BACKUP = "backup"  # a view of the cursor's state alone
-STORY_HEIGHT = 3
-LARGE = (116, 34)  # from this size up, the story goes beside the board and not under it
-TOWERING = 46  # and from this height, there is room for one more panel
 
 
-class BoardMode(Mode):
+class BoardMode(FramedMode):
     BINDINGS = keys.bindings(*keys.BOARD)
 
     def __init__(self, session: Session, prefers_overview: bool = False) -> None:
-        super().__init__(session)
-        self.board, self.inspector = Board(prefers_overview=prefers_overview), Panel("inspector")
-        self.backup, self.lesson, self.story = Panel("backup"), Panel("lesson"), Panel("story", "")
-        self.side = Vertical(id="side")
+        super().__init__(session, prefers_overview)
+        self.inspector, self.backup = Panel("inspector"), Panel("backup")
         # Each is None for as long as it follows the robot.
         self.pinned: int | None = None
         self.pinned_time: int | None = None
@@ -47,26 +39,9 @@ class BoardMode(Mode):
         self._resting: int | None = None  # where the cursor goes back to when the mouse leaves
         self._backup_lines: Lines = lambda width, height: []
 
-    def framed_by(self, *panels: Panel, under: Panel | None = None) -> Iterable[Widget]:
-        """The board, with these at its side."""
-        self.side = Vertical(self.lesson, *panels, id="side")
-        return Horizontal(self.board, self.side), under or self.story
-
-    @property
-    def is_large(self) -> bool:
-        return all(side >= least for side, least in zip(self.app.size, LARGE, strict=True))
-
-    @property
-    def is_towering(self) -> bool:
-        return self.is_large and self.app.size.height >= TOWERING
-
     @property
     def has_backup(self) -> bool:
         return self.is_towering
-
-    @property
-    def height_under(self) -> int:
-        return 0 if self.is_large else STORY_HEIGHT
 
     @property
     def geometry(self) -> Geometry:
@@ -137,30 +112,6 @@ class BoardMode(Mode):
         is_plain = [*aims] == [action] or [*chances] == [state]
         return {} if is_plain else chances
 
-    def _room(self) -> tuple[int, int, int]:
-        """The width that the board and the side share, the least for the side, and the height."""
-        width, height = self.app.size
-        return (
-            width - 2,
-            30 if width < 116 else 38 if width < 156 else 52,
-            height - 4 - self.height_under,
-        )
-
-    def has_room_for(self, layout: Layout, picture: Picture) -> bool:
-        width, least, height = self._room()
-        return self.board.shows_all(Scene(self.geometry, layout, picture), width - least, height)
-
-    def _share_width(self, scene: Scene) -> None:
-        """The side gets what the map has no use for."""
-        width, least, height = self._room()
-        used = self.board.width_used(scene, width - least, height)
-        side = (
-            least + 4 + 2 * self.is_large
-            if used is None
-            else min(width - used, width * 9 // 20 + 3, 72)
-        )
-        self.side.styles.width = side
-
     def _title(self, layout: Layout, picture: Picture | None) -> str:
         title = {"plain": "map", "states": "state numbers"}.get(layout, "no values yet")
         notes = [self.geometry.slice_words(self.shown), self.time_words * (self.horizon > 1)]
@@ -187,7 +138,7 @@ class BoardMode(Mode):
 
     def show_scene(self, scene: Scene, title: str) -> None:
         geometry, view = self.geometry, self.view
-        self._share_width(scene)
+        self.share_width(scene)
         self.backup.display = self.has_backup and view != BACKUP
         if self.backup.is_attached and self.backup.display:
             self.backup.show(self._backup_lines, "Backup")
@@ -197,22 +148,6 @@ class BoardMode(Mode):
             )
         else:
             self.board.draw(scene, title)
-
-    @property
-    def side_width(self) -> int:
-        """Inside a panel's frame."""
-        width = self.side.styles.width
-        return int(width.value if width else 0) - 2 - 2 * (self.app.size.width >= LARGE[0])
-
-    def tell(self, title: str, *paragraphs: Text | str) -> None:
-        """Beside the board in a large window, and otherwise under it."""
-        self.lesson.display = self.is_large and any(map(len, paragraphs))
-        self.story.display = not self.is_large
-        if not self.is_large:
-            self.story.show_text(*paragraphs)
-            return
-        self.lesson.styles.height = max(3, min(len(wrapped(paragraphs, self.side_width)), 9)) + 2
-        self.lesson.show_text(*paragraphs, title=title)
 
     def inspect(self, inspection: Inspection, name: str, summary: str = "") -> None:
         def backup(width: int, height: int) -> list[Strip]:
@@ -299,11 +234,9 @@ class BoardMode(Mode):
 
     def view_after(self, direction: int) -> str:
         views = self.views
-        return (
-            views[(views.index(self.view) + direction) % len(views)]
-            if self.view in views
-            else views[0]
-        )
+        if self.view in views:
+            return views[(views.index(self.view) + direction) % len(views)]
+        return views[0]
 
     def action_view(self, direction: int) -> None:
         self.session.view = self.view_after(direction)

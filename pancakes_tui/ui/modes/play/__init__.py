@@ -112,11 +112,10 @@ class Play(ContestMode):
         if self.is_bandit and self.reviewed is None:
             return f"←→ choose|Enter pull|{solver}|r start again|v view|o levels"
         if self.episode.is_over:
-            onward = (
-                "Enter go on|r again"
-                if self.account and self.account.stars and self.onward
-                else "Enter again"
-            )
+            if self.account and self.account.stars and self.onward:
+                onward = "Enter go on|r again"
+            else:
+                onward = "Enter again"
             review = "e review" if self.reviewed is None else "g retry from here|←→ moves"
             return f"{onward}|{review}|0 map|v view|^S save|o levels"
         if self.reviewed is not None:
@@ -133,11 +132,9 @@ class Play(ContestMode):
         return f"{moves}|hjkl inspect|v view|u undo|0 map|{solver}|o levels|b hint|r restart|[] γ"
 
     def draw_body(self) -> None:
-        episode, session, optimum = (
-            self.episode,
-            self.session,
-            None if self.is_hidden else self.optimum,
-        )
+        episode = self.episode
+        session = self.session
+        optimum = None if self.is_hidden else self.optimum
         action = self._inspect(optimum)
         picture = (
             advised_picture(optimum, session.knows("v"), session.knows("q")) if optimum else None
@@ -161,9 +158,7 @@ class Play(ContestMode):
         self.set_class(self.reviewed is not None, "reviewing")
         has_card = self.account and not (self.reel or self.is_bandit)
         award = words.award_for(self.account, episode) if self.account and has_card else None
-        self.show_card(
-            award, self.unscored if is_unscored else "", self.app.size.height - 5 - CARD_MARGIN
-        )
+        self.show_card(award, self.unscored if is_unscored else "", self.side_height - CARD_MARGIN)
 
     def _inspect(self, optimum: Solution | None) -> int:
         """Gives the action that is selected, which in a puzzle gives nothing away."""

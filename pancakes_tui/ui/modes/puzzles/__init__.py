@@ -19,6 +19,7 @@ from pancakes_tui.ui import keys
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board.painter import Easel
 from pancakes_tui.ui.modes.contest import ContestMode
+from pancakes_tui.ui.modes.framed import FRAME
 from pancakes_tui.ui.widgets.panel import Panel, wrapped
 from pancakes_tui.world.directions import MOVES
 
@@ -123,7 +124,7 @@ class PuzzleMode(ContestMode, Generic[Tried]):
         if attempt.award and attempt.award is not self._kept:
             self._kept = attempt.award
             self.keep(attempt.award, unscored)
-        room = self.app.size.height - 4 - self.height_under - TASK_HEIGHT - 7 * self.is_large
+        room = self.side_height - FRAME - TASK_HEIGHT - self.lesson.outer_size.height
         self.show_card(None if self.reel else attempt.award, unscored, room)
 
     def draw_puzzle(self) -> None:

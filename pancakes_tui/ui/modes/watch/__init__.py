@@ -10,6 +10,7 @@ from textual.widget import Widget
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.parameters import Parameter
 from pancakes_tui.game.play.story import trail_of
+from pancakes_tui.game.scene import Scene
 from pancakes_tui.game.session import Method, Session
 from pancakes_tui.game.watch.demo import Demo, Frame
 from pancakes_tui.game.watch.learner_demo import LearnerDemo
@@ -95,7 +96,9 @@ class Watch(BoardMode):
         frame, chosen = self.frame, self.projector.view
         if chosen in self.views or frame is None:
             return chosen or "values"
-        is_cramped = frame.opens_on == "q" and not self.has_room_for("q", frame.picture)
+        is_cramped = frame.opens_on == "q" and not self.has_room_for(
+            Scene(self.geometry, "q", frame.picture)
+        )
         return "values" if is_cramped else frame.opens_on
 
     def hints(self) -> str:

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
-import numpy as np
 from rich.text import Text
 
 from pancakes_tui.display.charts import Chart, draw, legend_of
@@ -26,7 +25,6 @@ from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.geometry import Geometry
 from pancakes_tui.world.level import Level
 
-MOST_LIT = 500
 # Shown beside the code until there are numbers.
 TIPS = (
     "n takes a step, and Space plays",
@@ -62,8 +60,7 @@ def glow_story(picture: Picture) -> dict[str, Any]:
     """The fields of a `Scene` that light up the cells of a learner's own view."""
     if picture.glow is None:
         return {}
-    lit = np.flatnonzero(picture.glow > 0.005)
-    lit = lit[np.argsort(-picture.glow[lit], kind="stable")[:MOST_LIT]]
+    lit = picture.brightest
     values = picture.glow[lit]
     shares, write = values / values.max(initial=1e-9), notation_for(values, 3)
     return {
@@ -82,10 +79,8 @@ def draw_charts(panels: Sequence[Panel], charts: Mapping[str, Chart]) -> None:
     first, second = panels
     second.display = len(charts) > 1 and first.app.size.height >= 36
     if not second.display:
-        title, series = (
-            next(iter(charts)),
-            [one for chart in charts.values() for one in chart.series],
-        )
+        title = next(iter(charts))
+        series = [one for chart in charts.values() for one in chart.series]
         charts = {title: charts[title]._replace(series=series)}
     else:
         charts = {
