@@ -20,7 +20,7 @@ from pancakes_tui.world.shapes import StateList, fits_a_diagram
 
 LONGEST_NAME = 12
 ASPECT = np.array([1, 2])  # a character is twice as tall as it is wide
-ROOM_PER_STATE, ROOM_PER_ARROW = 34, 40  # in characters
+ROOM_PER_STATE = 45  # characters
 SPRITE_NODE = 6  # lines
 CHOSEN, AT_CURSOR, BEST, OTHER = range(4)  # how much a branching matters
 
@@ -68,20 +68,21 @@ class _Graph:
         """Where it would be crowded, only the cursor's state shows all its actions."""
         width, height, *_ = self.easel
         nodes, branchings = _diagram(self.scene.geometry, width, height, self.node)
-        shown = labelled = sorted(branchings, key=self._rank)
-        if width * height < ROOM_PER_ARROW * sum(len(one.arrows) for one in shown):
-            labelled = [one for one in shown if self._rank(one) <= AT_CURSOR]
-            firsts = {one.state: one for one in reversed(shown) if self._rank(one) > AT_CURSOR}
-            shown = labelled + list(firsts.values())
+        shown = sorted(branchings, key=self._rank)
+        # The room that arrows need grows with their crossings.
+        arrows = sum(len(one.arrows) for one in shown)
+        if width * height < max(40, 3 * arrows) * arrows:
+            others = {one.state: one for one in reversed(shown) if self._rank(one) > AT_CURSOR}
+            for one in others.values():
+                self._lines(one, self.palette["frame"], is_thick=False)
+            shown = [one for one in shown if self._rank(one) <= AT_CURSOR]
         for one in reversed(shown):
-            self._lines(
-                one, self._rank(one) == CHOSEN or (self._is_best(one) and shown is labelled)
-            )
+            self._lines(one, self._ink(one), self._rank(one) == CHOSEN or self._is_best(one))
         for state, middle in nodes.items():
             self._state(state, middle / ASPECT)
         for one in shown:
             self._signs(one)
-        for one in labelled:
+        for one in shown:
             self._labels(one)
         lines = self.easel.strips(self.canvas)
         return Drawing(lines, lambda x, y: self.spots.get((x, y)), self.write.unit)
@@ -101,8 +102,8 @@ class _Graph:
         is_chosen = self._rank(one) == CHOSEN
         return self.palette["accent" if is_chosen else "good" if self._is_best(one) else "dim"]
 
-    def _lines(self, one: Branching, is_thick: bool) -> None:
-        canvas, ink = self.canvas, self._ink(one)
+    def _lines(self, one: Branching, ink: str, is_thick: bool) -> None:
+        canvas = self.canvas
         for points in (one.stem, *(arrow.points for arrow in one.arrows)):
             if not self.has_pixels:
                 canvas.curve(points / ASPECT, ink, is_thick)
@@ -190,11 +191,9 @@ class _Graph:
                 canvas.put_first([(x - 1, y), (x, y), (x - 1, y - 1)], ROBOT)
 
     def _labels(self, one: Branching) -> None:
-        scene, arrows, pen = (
-            self.scene,
-            one.arrows,
-            Pen(self._ink(one), self.palette["paper"], bold=self._rank(one) == CHOSEN),
-        )
+        scene = self.scene
+        arrows = one.arrows
+        pen = Pen(self._ink(one), self.palette["paper"], bold=self._rank(one) == CHOSEN)
         if one.dot is not None:
             words = clipped(one.name(self.mdp), LONGEST_NAME)
             if self.q is not None:
