@@ -78,9 +78,9 @@ class Notation(NamedTuple):
 
     @property
     def unit(self) -> str:
-        return (
-            f"×{10**self.power:,}" if 0 < self.power <= 6 else f"×1e{self.power}" * bool(self.power)
-        )
+        if 0 < self.power <= 6:
+            return f"×{10**self.power:,}"
+        return f"×1e{self.power}" * bool(self.power)
 
 
 def notation_for(values: Floats, width: int) -> Notation:

@@ -62,15 +62,11 @@ def _y_labels(scale: Scale, logarithmic: bool) -> dict[int, str]:
         return scale.labels()
     most = max(2, (scale.rows + 1) // 2)
     powers = round_ticks(scale.low, scale.high, most, finest=1)
-    ticks = [10**power for power in powers]
-    if len(ticks) < 2:
-        ticks = [tick for tick in round_ticks(10**scale.low, 10**scale.high, most + 1) if tick > 0]
-    return {
-        scale.row(np.log10(tick)): tick_text(
-            tick, min(np.diff(ticks), default=tick) if not powers[1:] else tick
-        )
-        for tick in ticks
-    }
+    if len(powers) > 1:
+        return {scale.row(power): tick_text(10**power, 10**power) for power in powers}
+    ticks = [tick for tick in round_ticks(10**scale.low, 10**scale.high, most + 1) if tick > 0]
+    gap = min(np.diff(ticks), default=0)
+    return {scale.row(np.log10(tick)): tick_text(tick, gap) for tick in ticks}
 
 
 def _x_axis(last: float, is_long: bool, columns: int) -> str:
@@ -147,9 +143,6 @@ def draw(chart: Chart, width: int, height: int) -> list[Text]:
         text, style = labels.get(row, ("", "dim"))
         return Text.assemble((text.rjust(GUTTER - 1), style), ("┤" if text else "│", "dim"))
 
-    axis = _x_axis(last, is_long, columns)
-    foot = Text(
-        f"{chart.x_label} ".rjust(GUTTER)[: GUTTER + 1] + axis[len(chart.x_label) >= GUTTER :],
-        "dim",
-    )
+    name = f"{chart.x_label} ".rjust(GUTTER)
+    foot = Text(name + _x_axis(last, is_long, columns)[len(name) - GUTTER :], "dim")
     return [*(Text.assemble(y_axis(row), *cells[row]) for row in range(rows)), foot]

@@ -13,11 +13,11 @@ from pancakes_tui.study.comparison import Result
 
 def is_clearly_higher(these: Floats, those: Floats) -> bool:
     """By the ranks of the runs (Mann and Whitney), two standard errors from a draw."""
-    n, m, ranked = len(these), len(those), np.sort(np.round(those, 9))
+    n, m, these, those = len(these), len(those), these.round(9), np.sort(those.round(9))
+    # A tie counts as half.
     below = (
-        sum(np.searchsorted(ranked, np.round(these, 9), side).sum() for side in ("left", "right"))
-        / 2
-    )
+        np.searchsorted(those, these, "left") + np.searchsorted(those, these, "right")
+    ).sum() / 2
     return bool(below - n * m / 2 > 2 * np.sqrt(n * m * (n + m + 1) / 12))
 
 

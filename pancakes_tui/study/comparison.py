@@ -51,11 +51,9 @@ def rms_error(truth: Values) -> Measure:
     def measure(run: Run) -> float:
         q, v, _ = run.estimates
         v = row_max(q) if v is None and q is not None else v
-        return (
-            np.nan
-            if v is None or not counts.any()
-            else float(np.sqrt(np.mean((v[counts] - exact[counts]) ** 2)))
-        )
+        if v is None or not counts.any():
+            return np.nan
+        return float(np.sqrt(np.mean((v[counts] - exact[counts]) ** 2)))
 
     return measure
 

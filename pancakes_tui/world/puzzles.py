@@ -170,14 +170,7 @@ class ChoicePuzzle(_Training):
 PUZZLES: dict[str, type[Puzzle]] = {
     kind.kind: kind
     for kind in (
-        Puzzle,
-        ValuesPuzzle,
-        DialPuzzle,
-        PaintPuzzle,
-        RewardsPuzzle,
-        BanditPuzzle,
-        FogPuzzle,
-        CoachPuzzle,
-        ChoicePuzzle,
+        Puzzle, ValuesPuzzle, DialPuzzle, PaintPuzzle, RewardsPuzzle,
+        BanditPuzzle, FogPuzzle, CoachPuzzle, ChoicePuzzle,
     )
-}
+}  # fmt: skip

@@ -67,11 +67,10 @@ def solution_figure(level: Level, solution: Solution, show: str, sweeps: int | N
     after = f"after {counted(sweeps or 0, 'sweep')}"
     subject = f"optimal {subject}" if sweeps is None else f"{subject} {after}"
     when = f", t = {solution.time}" if len(solution.by_time) > 1 else ""
-    figure = (
-        graph_figure(solution)
-        if show == "graph"
-        else DRAWINGS.get(level.geometry.kind, list_figure)(level.geometry, solution, show)
-    )
+    if show == "graph":
+        figure = graph_figure(solution)
+    else:
+        figure = DRAWINGS.get(level.geometry.kind, list_figure)(level.geometry, solution, show)
     figure.axes[0].set_title(f"{level.name}: {subject} (γ = {level.gamma:g}{when})")
     return figure
 

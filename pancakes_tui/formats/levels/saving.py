@@ -117,4 +117,5 @@ def _block(text: str) -> Any:
 def table_text(level: Level) -> str:
     """TOML for a table level with this one's name and description."""
     keys = {"format": FORMAT, "name": level.name, "about": level.about}
+    keys |= {"credit": level.credit} if level.credit else {}
     return tomlkit.dumps(keys | {"transitions": _block(table_csv(level))})

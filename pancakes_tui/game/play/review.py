@@ -38,7 +38,7 @@ def advised(optimum: Solution) -> Bools:
     """The best actions, less those that only mark time, as a free bump does at γ = 1."""
     if optimum not in _advice:
         mdp, best = optimum.mdp, optimum.best
-        if mdp.gamma == 1 and not mdp.horizon and (mdp.r[best] >= 0).any():
+        if mdp.gamma == 1 and not mdp.horizon and (mdp.r[best & (mdp.end_chance == 0)] >= 0).any():
             from pancakes_tui.engine.analysis.graph import Graph
 
             graph = Graph(mdp)

@@ -59,17 +59,15 @@ def reviewed_routes(
 
 
 def pulls_of(steps: Sequence[Step], n_arms: int) -> Pulls:
-    arms, rewards = (
-        np.array([s.action for s in steps], dtype=int),
-        np.array([s.reward for s in steps]),
-    )
+    arms = np.array([s.action for s in steps], dtype=int)
+    rewards = np.array([s.reward for s in steps])
     counts, sums, squares = (
         np.bincount(arms, rewards**power, n_arms).astype(float) for power in range(3)
     )
     return Pulls(counts, sums, squares)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def advised_picture(optimum: Solution, knows_v: bool = True, knows_q: bool = True) -> Picture:
     """The optimum, with no arrow that only marks time. Symbols not yet met are put in words."""
     picture = picture_of(optimum)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from numpy.random import Generator
 
-from pancakes_tui.engine.errors import InputError, inside
+from pancakes_tui.engine.errors import InputError, check_limit, inside
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.edit.document import editable
 from pancakes_tui.game.stars import MOST_STARS, Award, after_hints, stars_for_tries
@@ -15,6 +15,7 @@ from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
 from pancakes_tui.world.puzzles import Puzzle
 
+MOST_PUZZLE_STATES = 2500  # some solve at every key
 Kind = TypeVar("Kind", bound=Puzzle)
 
 
@@ -24,6 +25,7 @@ class Attempt(ABC, Generic[Kind]):
     def __init__(self, level: Level, puzzle: Kind, rng: Generator) -> None:
         self.level, self.mdp, self.puzzle, self.rng = level, level.mdp(), puzzle, rng
         with inside("puzzle"):
+            check_limit("states", self.mdp.n_rows, MOST_PUZZLE_STATES)
             self.prepare()
         self.restart()
 
@@ -56,17 +58,14 @@ class Attempt(ABC, Generic[Kind]):
 
     def finish(self, stars: int, headline: str, detail: str = "") -> None:
         is_unaided = stars == MOST_STARS and not (self.hints or self.saw_solver)
-        self.award, self.said = (
-            Award(after_hints(stars, self.hints), headline, detail, is_unaided=is_unaided),
-            "",
-        )
+        self.award = Award(after_hints(stars, self.hints), headline, detail, is_unaided=is_unaided)
+        self.said = ""
 
     def finish_by_tries(self, par: int, detail: str) -> None:
-        headline = (
-            "Right first time."
-            if self.tries == 1
-            else f"Solved in {self.tries} tries; par is {par}."
-        )
+        if self.tries == 1:
+            headline = "Right first time."
+        else:
+            headline = f"Solved in {self.tries} tries; par is {par}."
         self.finish(stars_for_tries(self.tries, par), headline, detail)
 
     def grid(self) -> GridLevel:

@@ -26,12 +26,8 @@ class BanditAttempt(Attempt[BanditPuzzle]):
     def prepare(self) -> None:
         mdp = self.mdp
         is_plain = mdp.offered.sum() == len(mdp.reward) == mdp.n_actions and mdp.ends.all()
-        if (
-            self.level.geometry.kind != "arms"
-            or not is_plain
-            or not mdp.reward_sd.size
-            or not mdp.reward_sd.all()
-        ):
+        is_noisy = mdp.reward_sd.size and mdp.reward_sd.all()
+        if not (self.level.geometry.kind == "arms" and is_plain and is_noisy):
             raise InputError(
                 "a bandit is a table of one state, where each action has one "
                 "row, with a reward_sd, that ends the episode"

@@ -75,11 +75,9 @@ class CoachAttempt(Attempt[CoachPuzzle]):
             ]
 
         differing = [i for i, notch in enumerate(self.notches) if notch != self.best[i]]
-        return (
-            f"Try {self._words(max(differing, key=gain))}."
-            if differing
-            else "That will do: run it."
-        )
+        if differing:
+            return f"Try {self._words(max(differing, key=gain))}."
+        return "That will do: run it."
 
     def answer(self) -> str:
         return f"The best is {', '.join(map(self._words, range(len(self.best))))}."

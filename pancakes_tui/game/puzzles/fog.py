@@ -63,11 +63,10 @@ class FogAttempt(Attempt[FogPuzzle]):
             self.said = f"That episode returned {number(total)}."
             return
         matched = np.flatnonzero(self.rival >= total - TRIFLE * stake_of(self.optimum, total))
-        rival = (
-            f"needs {counted(matched[0] + 1, 'episode')} to match that"
-            if len(matched)
-            else f"does not match that in {RIVAL_EPISODES} episodes, as it keeps exploring"
-        )
+        if len(matched):
+            rival = f"needs {counted(matched[0] + 1, 'episode')} to match that"
+        else:
+            rival = f"does not match that in {RIVAL_EPISODES} episodes, as it keeps exploring"
         par = self.optimum.start_value
         headline = f"Your last episode returned {number(total)}, and par is {number(par)}."
         self.finish(account(self.optimum, episode).stars, headline, f"Q-learning {rival}.")

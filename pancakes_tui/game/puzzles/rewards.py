@@ -69,30 +69,19 @@ class RewardsAttempt(Attempt[RewardsPuzzle]):
         if (optimum := optimum_of(world.mdp())) is None:
             return None, [], "The robot can collect for ever, so no plan is best."
         route = best_route(optimum)
+        return optimum, route, self._fault_of(world, route)
+
+    def _fault_of(self, world: GridLevel, route: list[Step]) -> str:
         if not (route and route[-1].ends):
-            return (
-                optimum,
-                route,
-                "The robot has found a loop that pays better than finishing, and never leaves it.",
-            )
-        crossed = {
-            cell
-            for step in route
-            for cell in (step.next_state % world.n_places, world.crossing(step)[-1])
-        }
+            return "The robot has found a loop that pays better than finishing, and never leaves."
+        crossed = {step.next_state % world.n_places for step in route}
+        crossed |= {world.crossing(step)[-1] for step in route}
         for symbol in self.puzzle.visit:
-            cells = set(world.cells_of(symbol).tolist())
-            if not (cells & crossed if world.tiles[symbol].terminal else cells <= crossed):
-                name = world.tiles[symbol].name or symbol
-                return (
-                    optimum,
-                    route,
-                    (
-                        f"The robot {route_words(world, route)}, and misses "
-                        f"{'a' if cells & crossed else 'the'} {name}."
-                    ),
-                )
-        return optimum, route, ""
+            cells, tile = set(world.cells_of(symbol).tolist()), world.tiles[symbol]
+            if not (cells & crossed if tile.terminal else cells <= crossed):
+                missed = f"{'a' if cells & crossed else 'the'} {tile.name or symbol}"
+                return f"The robot {route_words(world, route)}, and misses {missed}."
+        return ""
 
     def run(self) -> None:
         self.shown, self.route, fault = self._judge(self.placed)

@@ -84,32 +84,20 @@ class ValuesAttempt(Attempt[ValuesPuzzle]):
         reward, outcomes = mdp.r[state, action], mdp.outcomes(state, action)
         ahead = [0 if outcome.ends else v[outcome.next_state] for outcome in outcomes]
         mean_ahead = float(np.dot([outcome.probability for outcome in outcomes], ahead))
-        slips = [
-            (mdp.gamma * mean_ahead, "That leaves out what the move itself pays."),
-            (
-                reward + mean_ahead,
-                f"That leaves out γ: multiply what is to come by {number(mdp.gamma, 4)}.",
-            ),
-            (
-                mdp.gamma * (reward + mean_ahead),
-                "γ multiplies only what is to come, not the move's own reward.",
-            ),
-            (
-                outcomes[0].reward + mdp.gamma * ahead[0],
-                "That counts only one outcome. Weigh each by its chance.",
-            ),
-            *(
-                (
-                    self.optimum.q[state, other],
-                    f"That is what {mdp.actions[other]} is worth, but another move is better.",
-                )
-                for other in np.flatnonzero(mdp.offered[state])
-            ),
-        ]
+        gamma, likeliest = mdp.gamma, outcomes[0].reward + mdp.gamma * ahead[0]
+        slips = {
+            "That leaves out what the move itself pays.": gamma * mean_ahead,
+            f"That leaves out γ: multiply what is to come by {gamma:g}.": reward + mean_ahead,
+            "γ multiplies only what is to come, not the reward.": gamma * (reward + mean_ahead),
+            "That counts only one outcome. Weigh each by its chance.": likeliest,
+        }
+        for other in np.flatnonzero(mdp.offered[state]):
+            words = f"That is what {mdp.actions[other]} is worth, but another move is better."
+            slips[words] = self.optimum.q[state, other]
         if self._way_to(state) is None:
             return "Its best move leads to another blank, so fill in that one first."
         usual = "Work out each move, its reward plus what is to come, and take the best."
-        return next((words for wrong, words in slips if self._is_near(value, wrong)), usual)
+        return next((words for words, wrong in slips.items() if self._is_near(value, wrong)), usual)
 
     def hint(self) -> str:
         state = self.next_blank()

@@ -10,30 +10,26 @@ from typing import Self
 
 import numpy as np
 
-from pancakes_tui.engine.arrays import Floats, Ints
+from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.learning.driver import Parts, Record
 from pancakes_tui.engine.learning.exploration import title_of
-from pancakes_tui.engine.learning.learner import Estimates
 from pancakes_tui.engine.learning.log import Episodes
 from pancakes_tui.engine.learning.run import LOG_SIZE, Run
-from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import random_policy, row_max, tied_best
+from pancakes_tui.engine.model.policies import random_policy, row_max
 from pancakes_tui.engine.model.sampling import Step, row_of
 from pancakes_tui.engine.model.values import Solution, Values
 from pancakes_tui.engine.parameters import Settings
 from pancakes_tui.engine.runtime.reporting import report
-from pancakes_tui.game.routes import greedy_route
-from pancakes_tui.game.scene import Picture, Pulls, Route, Scene
+from pancakes_tui.game.scene import Picture, Pulls
 from pancakes_tui.game.watch.curve import Curve
 from pancakes_tui.game.watch.demo import CodeLine, Demo, Frame
+from pancakes_tui.game.watch.learned import learned_picture
 from pancakes_tui.game.watch.learning_charts import LearningCharts
 from pancakes_tui.game.watch.narration import own_numbers, rates_words, step_numbers
 from pancakes_tui.game.watch.timeline import Timeline
-from pancakes_tui.study.comparison import Result
 from pancakes_tui.study.marking import differences
-from pancakes_tui.world.geometry import Geometry
 
 TRAIL_STEPS = 40
 
@@ -135,9 +131,8 @@ class LearnerDemo(Demo[Learning]):
         deadline = perf_counter() + seconds
         while perf_counter() < deadline:
             self._step()
-            if (record := self.run.record) and (
-                record.step.ends or record.cut or record.step.reward != usual_reward
-            ):
+            record = self.run.record
+            if record and (record.step.ends or record.cut or record.step.reward != usual_reward):
                 return
             report("skipping")
 
@@ -267,30 +262,3 @@ class LearnerDemo(Demo[Learning]):
             shown = shows.format(**numbers) if i <= current else ""
             lines.append(CodeLine(code.format(exploration=exploration), shown, i == current))
         return lines
-
-
-def learned_picture(mdp: MDP, estimates: Estimates, visits: Ints, rows: slice) -> Picture:
-    q, v, policy = (None if table is None else table[rows].copy() for table in estimates)
-    acts, best = mdp.has_actions, None if policy is None else tied_best(policy, mdp.offered)
-    known = row_max(visits[rows]) > 0
-    if q is not None:
-        best = tied_best(q, mdp.offered) if best is None else best
-        return Picture("max Q", row_max(q), acts, "Q", q, best, known=known)
-    if v is not None:
-        return Picture("V", v, acts, best=None if policy is None else policy > 0, known=known)
-    if policy is not None:
-        return Picture("max π", row_max(policy), acts, best=best, known=known)
-    return Picture("no values", np.full(mdp.n_states, np.nan), np.zeros_like(acts))
-
-
-def learned_scene(geometry: Geometry, result: Result) -> Scene:
-    """What the first run learned: its policy and route, or for a predictor, its values."""
-    run, start = result.first.run, result.first.run.mdp.first_start
-    picture = learned_picture(run.mdp, run.estimates, run.visits, slice(run.mdp.n_states))
-    counts = run.visits[start].astype(float)
-    scene = Scene(
-        geometry, "values", picture, start, pulls=Pulls(counts, *np.full((2, len(counts)), np.nan))
-    )
-    if run.learner.takes_policy:
-        return scene
-    return replace(scene, layout="arrows", routes=[Route(greedy_route(run))])

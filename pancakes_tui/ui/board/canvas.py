@@ -136,12 +136,8 @@ class Canvas:
         for x, (character, pen) in self._letters[y].items():
             ground = pen.ground or upper_row[x - (not character)]
             ink = pen.ink or ink_on(ground)
-            cells[x] = (
-                character,
-                blend(ground, ink, 0.72) if pen.is_faint else ink,
-                ground,
-                pen.bold,
-            )
+            ink = blend(ground, ink, 0.72) if pen.is_faint else ink
+            cells[x] = character, ink, ground, pen.bold
         return [
             Segment("".join(cell[0] for cell in run), style_of(*look, is_underlined))
             for look, run in groupby(cells, itemgetter(1, 2, 3))

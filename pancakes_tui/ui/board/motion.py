@@ -27,11 +27,9 @@ def _is_windfall(scene: Scene, step: Step) -> bool:
 def frames_of(scene: Scene, step: Step) -> int:
     if step.ends:
         return FINALE
-    return (
-        FLASH
-        if _is_bump(scene, step) or _is_windfall(scene, step) or scene.geometry.slip_of(step)
-        else TRAVEL
-    )
+    if _is_bump(scene, step) or _is_windfall(scene, step) or scene.geometry.slip_of(step):
+        return FLASH
+    return TRAVEL
 
 
 def staged(scene: Scene, step: Step, frame: int) -> Scene:

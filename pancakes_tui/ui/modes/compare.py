@@ -22,7 +22,7 @@ from pancakes_tui.engine.model.policies import random_policy
 from pancakes_tui.engine.parameters import Parameter, parameter, parameters_of
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.game.session import Lineup, Session
-from pancakes_tui.game.watch.learner_demo import learned_scene
+from pancakes_tui.game.watch.learned import learned_scene
 from pancakes_tui.notation import counted, number
 from pancakes_tui.study.comparison import Band, Result, parse_entrant, rms_error
 from pancakes_tui.ui import keys
@@ -157,13 +157,12 @@ class Compare(Mode):
             scene = Scene(level.geometry, "arrows", shown=start)
             if index < len(self.finished):
                 scene = self.finished[index].scene
-            what = (
-                "V"
-                if scene.layout == "values"
-                else "policy and route"
-                if all(level.geometry.extends)
-                else "policy"
-            )
+            if scene.layout == "values":
+                what = "V"
+            elif all(level.geometry.extends):
+                what = "policy and route"
+            else:
+                what = "policy"
             board.draw(scene, f"{LETTERS[index]}: {what} of run 1")
 
     def _rows(self, width: int, height: int) -> list[Text]:
@@ -211,11 +210,10 @@ class Compare(Mode):
 
     def action_view(self, direction: int) -> None:
         plots = self.plots
-        self.plot = (
-            plots[(plots.index(self.plot) + direction) % len(plots)]
-            if self.plot in plots
-            else plots[0]
-        )
+        if self.plot in plots:
+            self.plot = plots[(plots.index(self.plot) + direction) % len(plots)]
+        else:
+            self.plot = plots[0]
         self.draw()
 
     def action_parameters(self) -> None:
@@ -225,7 +223,7 @@ class Compare(Mode):
         sizes = parameters_of(Sizes)
         fields |= {p.name: replace(p, default=getattr(lineup, p.name)) for p in sizes}
         note = (
-            "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2 (usually 0.1)\n"
+            "A learner, then any settings: sarsa alpha=0.5 epsilon=0.2\n"
             f"Learners: {', '.join(LEARNERS)}, FILE.py:Class\n"
             f"Any learner of Q takes exploration={'|'.join(EXPLORATIONS)}"
         )

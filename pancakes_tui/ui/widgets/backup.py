@@ -48,10 +48,8 @@ class Backup:
         all_fit = counts.sum() <= most
         widths = width * (counts / counts.sum() if all_fit else np.full(len(shown), 1 / len(shown)))
         for action, right, room in zip(shown, widths.cumsum(), widths, strict=True):
-            ways, x = (
-                outcomes[action][: most if all_fit or action == chosen else 0],
-                int(right - room / 2),
-            )
+            ways = outcomes[action][: most if all_fit or action == chosen else 0]
+            x = int(right - room / 2)
             ink = self._action(action, x, int(room) - 1)
             pitch = room / len(ways) if all_fit else min(width / max(1, len(ways)), 2 * COLUMN)
             left = max(0, min(x + 0.5 - pitch * len(ways) / 2, width - pitch * len(ways)))
@@ -81,10 +79,8 @@ class Backup:
         return pen.ink
 
     def _outcome(self, outcome: Outcome, x: float, room: int, pen: Pen) -> None:
-        name, v_next = (
-            clipped(self.inspection.destination(outcome), room - 3),
-            self.inspection.v_next,
-        )
+        name = clipped(self.inspection.destination(outcome), room - 3)
+        v_next = self.inspection.v_next
         lines = [
             chance_note(outcome.probability).text,
             f"{'■' if outcome.ends else '○'} {name}",

@@ -21,7 +21,7 @@ from pancakes_tui.world.directions import MOVES
 
 PITCH, ACT_HEIGHT = 6, 4  # of a level, and of an act
 ENDING = (
-    "You have planned like a solver, designed rewards, and taught a learner. Next, o opens the "
+    "That was the last level of the campaign, but there is more on the menu: o opens the "
     "classics of the textbooks, 2 watches any algorithm line by line, and 4 edits a level."
 )
 
@@ -59,23 +59,20 @@ class CampaignMap(Dialog[str]):
 
     def _lines(self, width: int, height: int) -> list[Strip | Text]:
         palette = self._panel.palette
-        canvas, dim = (
-            Canvas(width, ACT_HEIGHT * len(ACTS) + 1, palette["paper"]),
-            Pen(palette["dim"]),
-        )
+        canvas = Canvas(width, ACT_HEIGHT * len(ACTS) + 1, palette["paper"])
+        dim = Pen(palette["dim"])
         for act, (title, names) in enumerate(ACTS.items()):
             y = 1 + ACT_HEIGHT * act
             canvas.put(1, y, f"Act {NUMERALS[act]}: {title}", STRONG)
             for index, name in enumerate(names):
                 x, score = 1 + PITCH * index, self._progress.score(name)
                 ground = "robot" if name == self.chosen else "prize" if score.stars else "floor"
-                label = (
-                    ROBOT
-                    if name == self.chosen
-                    else "🥞"
-                    if name == CAMPAIGN[-1]
-                    else f"{index + 1:>2}"
-                )
+                if name == self.chosen:
+                    label = ROBOT
+                elif name == CAMPAIGN[-1]:
+                    label = "🥞"
+                else:
+                    label = f"{index + 1:>2}"
                 canvas.put(x, y + 1, f" {label} ", pill(palette[ground]))
                 canvas.put(
                     x + 4,
@@ -127,7 +124,7 @@ class Ending(Dialog[None]):
         self._progress, self._panel = progress, Panel("feast", "")
 
     def compose(self) -> ComposeResult:
-        with self.frame("Breakfast is served", "Enter the map", "map"):
+        with self.frame("Breakfast is served", "Enter back to the map", "map"):
             yield self._panel
 
     def on_mount(self) -> None:
@@ -154,11 +151,10 @@ class Ending(Dialog[None]):
                     Pen(palette["accent"]),
                 )
         left = sum(self._progress.score(name).stars < MOST_STARS for name in CAMPAIGN)
-        rest = (
-            f"The map shows {counted(left, 'level')} with more to win."
-            if left
-            else "That is all of them!"
-        )
+        if left:
+            rest = f"The map shows {counted(left, 'level')} with more to win."
+        else:
+            rest = "That is all of them!"
         said = Text(f"You have {_tally(self._progress)}. {rest}", "key"), "", ENDING
         return [
             *map(Strip, canvas.lines()),

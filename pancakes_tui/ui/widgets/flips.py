@@ -35,11 +35,9 @@ def strip_lines(
     caption: str,
 ) -> list[Strip]:
     """`edges` has both ends and the thresholds between. Each stretch has a label, or none has."""
-    canvas, palette, (low, high) = (
-        easel._replace(height=4).canvas(),
-        easel.palette,
-        (edges[0], edges[-1]),
-    )
+    canvas = easel._replace(height=4).canvas()
+    palette = easel.palette
+    low, high = (edges[0], edges[-1])
 
     def column(value: float) -> int:
         return round((value - low) / (high - low) * (easel.width - 1))
@@ -122,10 +120,8 @@ class Flips(Dialog[GridLevel]):
             return
         if 0 <= self._at + direction < len(self.stretches) and direction:
             self._before, self._at = self._at, self._at + direction
-        (low, high, optimum), before = (
-            self.stretches[self._at],
-            self.stretches[self._before].optimum,
-        )
+        low, high, optimum = self.stretches[self._at]
+        before = self.stretches[self._before].optimum
         title = f"{KNOBS[self.knob]} from {number(low, 4)} to {number(high, 4)}"
         scene = Scene(self._level, "arrows", shown=self._level.mdp().first_start)
         if optimum:

@@ -125,10 +125,8 @@ class Inspection:
         for outcome in outcomes[:50]:
             p, where = outcome.probability, self.destination(outcome)
             left = Text.assemble(f"{p:>5.0%} " if p >= 0.01 else f"{p:.0e} ", ("→ ", "dim"), where)
-            right, held = (
-                Text(self._term(outcome, decimals)),
-                self.geometry.slice_words(outcome.next_state),
-            )
+            right = Text(self._term(outcome, decimals))
+            held = self.geometry.slice_words(outcome.next_state)
             lines.append(spread(left, right, width))
             if held and held != self.geometry.slice_words(self.state):
                 lines.append(Text(f"{'':8}{held}", "accent"))

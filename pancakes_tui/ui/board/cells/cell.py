@@ -161,23 +161,30 @@ class Cell:
         if len(look.label) < width and not is_over_sprite:
             canvas.centre(width / 2, bottom, look.label, STRONG)
         self._figures()
+        self._arrows(is_empty, is_broad)
+
+    def _arrows(self, is_empty: bool, is_broad: bool) -> None:
+        """In the middle of an empty cell, unless it is broad enough for them in the top line."""
+        look, canvas, width, middle = self.look, self.canvas, self.width, self.height // 2
         arrows = arrow_text(self.moves, 3 if is_broad or is_empty else 2)
-        pen = self.arrow_pen if look.advice or look.layout == "arrows" else PLAIN
-        pen, right = (
-            pen._replace(ground=pen.ground or self.ground),
-            width - self.inset - len(arrows),
-        )
+        is_subject = look.layout == "arrows"
+        pen = self.arrow_pen if look.advice or is_subject else PLAIN
+        pen = pen._replace(ground=pen.ground or self.ground)
         way = MOVES[self.moves[0]] if len(self.moves) == 1 else (0, 0)
-        if is_empty and look.layout == "arrows" and self.art and any(way):
+        if is_empty and is_subject and self.art and any(way):
             self._stamp("↗" if all(way) else "↑", way=way)
-        elif (
-            is_broad and canvas.is_free(right - 1, 0) and not (is_empty and look.layout == "arrows")
-        ):
-            canvas.put(right, 0, arrows, pen)
-        elif not (is_empty and canvas.centre(width // 2 + 0.5, middle, arrows, pen)):
-            after = range(width // 2 + 1, width) if not self.art else ()
-            beside = [*((x, middle) for x in after), (right, bottom), (width - len(arrows), middle)]
-            canvas.put_first([(right, 0)] * (not look.number) + beside + [(0, middle)], arrows, pen)
+            return
+        right, spots = width - self.inset - len(arrows), []
+        if is_broad and canvas.is_free(right - 1, 0) and not (is_empty and is_subject):
+            spots.append((right, 0))
+        if is_empty:
+            spots.append((width // 2 - (len(arrows) - 1) // 2, middle))
+        if not look.number:
+            spots.append((right, 0))
+        if not self.art:
+            spots += [(x, middle) for x in range(width // 2 + 1, width)]
+        spots += [(right, self.height - 1), (width - len(arrows), middle), (0, middle)]
+        canvas.put_first(spots, arrows, pen)
 
     def _low(self) -> None:
         """The number goes above the rest, or in a single line, beside it if both fit."""

@@ -35,20 +35,18 @@ def value_parts(
     moves = [name for name in actions if name in MOVES and scene.geometry.has_directions]
     acts, v = picture.acts[states] & (states >= 0), picture.v[states]
     has_q = layout == "q" and picture.q is not None
-    q = (
-        picture.q[states][:, [*map(actions.index, moves)]]
-        if has_q and picture.q is not None
-        else None
-    )
+    if has_q and picture.q is not None:
+        q = picture.q[states][:, [*map(actions.index, moves)]]
+    else:
+        q = None
     room = number_room(*size) if q is None else q_room(*size, set(moves) <= set(COMPASS))
     notation = notation_for(v[acts] if q is None else np.append(q[acts], v[acts]), room)
     has_numbers = layout != "arrows" and room > 1 and notation.fits_most(v[acts])
     write, heat = cache(notation.__call__), palette.heat_of(v, picture.span)
-    best = (
-        np.zeros((len(states), len(actions)), bool)
-        if picture.best is None
-        else picture.best[states]
-    )
+    if picture.best is None:
+        best = np.zeros((len(states), len(actions)), bool)
+    else:
+        best = picture.best[states]
     is_known, values, marks = picture.coloured[states].tolist(), v.tolist(), best.tolist()
     shades = palette.heat_of(() if q is None else q, picture.span)
 

@@ -59,12 +59,8 @@ class _Row:
     def __init__(
         self, scene: Scene, easel: Easel, arms: list[int], gutter: int, width: int
     ) -> None:
-        self.scene, self.easel, self.palette, self.canvas = (
-            scene,
-            easel,
-            easel.palette,
-            easel.canvas(),
-        )
+        self.scene, self.easel = scene, easel
+        self.palette, self.canvas = easel.palette, easel.canvas()
         self.arms, self.gutter, self.width, self.mdp = arms, gutter, width, scene.geometry.mdp
         self.state, picture = self.mdp.first_start, scene.numbers
         self.pulls = scene.pulls or Pulls(*np.zeros((3, self.mdp.n_actions)))

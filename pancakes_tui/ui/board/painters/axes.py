@@ -33,10 +33,8 @@ class AxesPainter(LatticePainter):
 
         palette, (row, column) = easel.palette, geometry.row_column(scene.shown)
         here, other = Pen(palette["accent"], bold=True), Pen(palette["dim"])
-        side, foot = (
-            Canvas(inset, height, palette["paper"]),
-            Canvas(inset + width, 2, palette["paper"]),
-        )
+        side = Canvas(inset, height, palette["paper"])
+        foot = Canvas(inset + width, 2, palette["paper"])
         for i, tick in enumerate(y_ticks[window.top :][: len(window.states)]):
             tick = clipped(tick, inset - 1)
             side.put(
@@ -48,10 +46,8 @@ class AxesPainter(LatticePainter):
         shown = range(window.left, window.left + window.states.shape[1])
         every = -(-(min(max(map(cell_len, x_ticks)), LONGEST_TICK) + 1) // across)
         for i in [column] * (column in shown) + [i for i in shown if i % every == 0]:
-            middle, tick = (
-                inset + (i - window.left + 0.5) * across,
-                clipped(x_ticks[i], LONGEST_TICK),
-            )
+            middle = inset + (i - window.left + 0.5) * across
+            tick = clipped(x_ticks[i], LONGEST_TICK)
             foot.centre(middle - 0.5, 0, f" {tick}", here if i == column else other)
         names = f"→ {x_name}   {'↓' if geometry.runs_down else '↑'} {y_name}"
         foot.centre(inset + width / 2, 1, clipped(names, foot.width), Pen(palette["ink"]))

@@ -46,28 +46,21 @@ class GridPainter(LatticePainter):
             tile, cell, own = tiles[kind][1], state % grid.n_places, looks[kind]
             if (tile.once or tile.needs) and grid.is_spent(grid.beside(cell, scene.shown)):
                 own = {"wind": tile.wind}
-            elif tile.start and not tile.glyph and (scene.numbers or "is_robots" in parts):
-                own = (
-                    {"badge": own["glyph"]}
-                    if size[0] > 7 and not scene.routes and "is_robots" not in parts
-                    else {}
-                )
+            elif tile.start and not tile.glyph and "is_robots" in parts:
+                own = {}
+            elif tile.start and not tile.glyph and scene.numbers:
+                own = {"badge": own["glyph"]} if size[0] > 7 and not scene.routes else {}
             for name, part in own.items():
                 parts.setdefault(name, part)
             if tile.terminal and "ground" in own:
                 parts |= {"ground": own["ground"], "q": (), "is_dim": False}
                 parts |= {} if scene.layout == "states" else {"number": ""}
-            if not parts.get("choice"):
-                parts.pop("choice", None)
-            if (is_bare or "is_dim" in parts) and not (
-                parts.keys() - {"has_cursor", "wind", "is_dim"}
-            ):
+            is_blank = not any(parts[name] for name in parts.keys() - {"has_cursor", "is_dim"})
+            if is_blank and (is_bare or "is_dim" in parts):
                 parts["choice"] = "." if easel.is_ascii else "·"
             if fences:
-                parts["fences"] = (
-                    (cell, cell + 1) in fences,
-                    (cell, cell - grid.north * grid.width) in fences,
-                )
+                east, south = cell + 1, cell - grid.north * grid.width
+                parts["fences"] = (cell, east) in fences, (cell, south) in fences
 
 
 def _tile_look(grid: Grid, symbol: str, size: Offset, easel: Easel) -> LookParts:

@@ -46,40 +46,31 @@ class LatticePainter(Painter):
         """Adds what stands on each cell."""
 
     def shows_all(self, scene: Scene, easel: Easel) -> bool:
-        (across, down), (rows, columns) = self.cell_size(scene, easel), scene.geometry.sides
-        has_room = across * columns <= easel.width and down * rows <= easel.height
-        return self.suits(scene, easel) and has_room and is_tall(across, down)
+        rows, columns = scene.geometry.sides
+        if not (self.suits(scene, easel) and is_tall(easel.width // columns, easel.height // rows)):
+            return False
+        across, down = self.cell_size(scene, easel)
+        return bool(across * columns <= easel.width and down * rows <= easel.height)
 
     def width_used(self, scene: Scene, easel: Easel) -> int | None:
         used = self.cell_size(scene, easel)[0] * int(scene.geometry.sides[1])
         return used if 0 < used <= easel.width else None
 
     def cell_size(self, scene: Scene, easel: Easel) -> Offset:
-        rows, columns = scene.geometry.sides
+        (rows, columns), layout = scene.geometry.sides, scene.layout
         across, down = easel.width // columns, min(easel.height // rows, TALLEST)
-        least = (1 if scene.layout == "arrows" and self.prefers_overview else 2), 1
-        if scene.layout == "states":
-            least = len(str(scene.geometry.n_states)) + 1, 1
-        if zoomed := ZOOMS[self.zoom]:
-            across, down = zoomed
-        elif (
-            self.prefers_overview
-            and scene.layout not in ("q", "states")
-            and (across < least[0] or not down)
-        ):
+        narrowest = 1 if layout == "arrows" and self.prefers_overview else 2
+        if layout == "states":
+            narrowest = len(str(scene.geometry.n_states)) + 1
+        gives_up = self.prefers_overview and (across < narrowest or not down)
+        zoomed = ZOOMS[self.zoom]
+        if zoomed == OVERVIEW or (not zoomed and gives_up and layout not in ("q", "states")):
             return OVERVIEW
-        elif scene.layout == "q":
+        if layout == "q":
             down = min(down, across // 2 + 2)
-            across = min(across, 2 * down + 8)
-        else:
-            # A character is twice as tall as it is wide.
-            down = min(down, across // 2 + (across < 14) if across > 4 else 1 + (across > 2))
-            across = min(across, max(7, 2 * down + 2 + (down < 5)))
-        if zoomed == OVERVIEW:
-            return OVERVIEW
-        if scene.layout == "q":
-            return _with_room_for_q(scene, across, down)
-        return max(across, least[0]), max(down, least[1])
+            return _with_room_for_q(scene, *(zoomed or (min(across, 2 * down + 8), down)))
+        across, down = zoomed or _nearly_square(across, down)
+        return max(across, narrowest), max(down, 1)
 
     def window(self, scene: Scene, size: Offset, easel: Easel) -> Viewport:
         rows, columns = scene.geometry.sides
@@ -109,14 +100,12 @@ class LatticePainter(Painter):
                 parts["number"] = (
                     f"s{state}" if len(str(state)) < number_room(*size) else str(state)
                 )
-        for i in (
-            () if scene.marked is None else np.flatnonzero(scene.marked[states] & (states >= 0))
-        ):
-            found[i]["mark"] = scene.mark
+        if scene.marked is not None:
+            for i in np.flatnonzero(scene.marked[states] & (states >= 0)):
+                found[i]["mark"] = scene.mark
         self.tile_parts(scene, window, found, easel)
-        is_odd = (
-            (np.indices(window.states.shape).sum(axis=0) + window.top + window.left) % 2 == 1
-        ) & (window.states >= 0)
+        diagonals = np.indices(window.states.shape).sum(axis=0) + window.top + window.left
+        is_odd = (diagonals % 2 == 1) & (window.states >= 0)
         painted = [
             paint(look_of(scene, parts, odd, size, palette), size, palette, easel.is_ascii)
             for parts, odd in zip(found, is_odd.ravel().tolist(), strict=True)
@@ -128,6 +117,15 @@ class LatticePainter(Painter):
             for y in range(size[1])
         ]
         return lines, notation.unit if scene.layout != "arrows" else ""
+
+
+def _nearly_square(across: int, down: int) -> Offset:
+    """A character is twice as tall as it is wide. A narrow cell may be taller, to fit a sprite."""
+    if across < 5:
+        down = min(down, 1 if across < 3 else 2)
+    else:
+        down = min(down, across // 2 + (1 if across < 14 else 0))
+    return min(across, max(7, 2 * down + (3 if down < 5 else 2))), down
 
 
 def _with_room_for_q(scene: Scene, across: int, down: int) -> Offset:
@@ -154,6 +152,5 @@ def placed(
 
     indent, blank = Segment(" " * left, plain), Strip.blank(easel.width, plain)
     rest = Segment(" " * max(0, easel.width - left - inset - width), plain)
-    return [blank] * top + [
-        Strip([indent, *line, rest], max(easel.width, inset + width)) for line in lines
-    ], spot_at
+    strips = [Strip([indent, *line, rest], max(easel.width, inset + width)) for line in lines]
+    return [blank] * top + strips, spot_at

@@ -31,12 +31,8 @@ class LinePainter(Painter):
 
 class _Line:
     def __init__(self, scene: Scene, easel: Easel) -> None:
-        self.scene, self.easel, self.palette, self.canvas = (
-            scene,
-            easel,
-            easel.palette,
-            easel.canvas(),
-        )
+        self.scene, self.easel = scene, easel
+        self.palette, self.canvas = easel.palette, easel.canvas()
         line: StateLine = scene.geometry
         self.order, self.positions, self.mdp = line.order, line.positions, line.mdp
         columns = easel.width - GUTTER
@@ -80,15 +76,11 @@ class _Line:
         every = np.concatenate([v, exact, [0] * self.has_bars])
         scale = Scale.of(every[np.isfinite(every)], self.has_bars, rows)
         draw_y_axis(canvas, GUTTER, range(rows), scale.labels(), palette)
-        xs, ys, write = (
-            self._x(states),
-            scale.y(np.nan_to_num(v)),
-            notation_for(v, int(self.pitch) - 1),
-        )
-        base, width = (
-            float(scale.y(np.array(0.0))) if self.has_bars else rows,
-            ceil(self.pitch) - self.has_bars,
-        )
+        xs = self._x(states)
+        ys = scale.y(np.nan_to_num(v))
+        write = notation_for(v, int(self.pitch) - 1)
+        base = float(scale.y(np.array(0.0))) if self.has_bars else rows
+        width = ceil(self.pitch) - self.has_bars
         for state, x, y, colour in zip(
             states, xs, ys, palette.heat_of(v, picture.span), strict=True
         ):
@@ -99,10 +91,9 @@ class _Line:
                 canvas.centre(x, max(0, top // 2 - 1), write(picture.v[state]), STRONG)
             if not self.easel.is_ascii:
                 canvas.fill(int(x - width / 2 + 0.5), top, width, max(1, bottom - top), colour)
-            for row in (
-                range(top // 2, (bottom + 1) // 2) if self.easel.is_ascii and self.has_bars else ()
-            ):
-                canvas.centre(x, row, "#" * width)
+            elif self.has_bars:
+                for row in range(top // 2, (bottom + 1) // 2):
+                    canvas.centre(x, row, "#" * width)
         if not self.has_bars:
             canvas.curve(np.column_stack([xs, scale.y(exact)]) if truth else [], palette["good"])
             canvas.curve(np.column_stack([xs, ys]), palette["ink"], is_thick=True)
@@ -138,12 +129,8 @@ class _Line:
 
     def _track(self, top: int, has_sprite: bool) -> None:
         """The line itself, with names under it, and the robot under those."""
-        canvas, scene, palette, dim = (
-            self.canvas,
-            self.scene,
-            self.palette,
-            Pen(self.palette["dim"]),
-        )
+        canvas, scene = self.canvas, self.scene
+        palette, dim = self.palette, Pen(self.palette["dim"])
         chances = {state: chance_note(chance) for state, chance in scene.chances.items()}
         for state, note in (chances | dict(scene.notes)).items():
             self._write(state, top, note.short or note.text, pill(palette[note.tone]))
@@ -161,28 +148,31 @@ class _Line:
             canvas.put(
                 x, top, "━" if is_walked else "─", Pen(palette["trail"]) if is_walked else dim
             )
+        self._names(top + 1)
+        self._robot(top + 2, has_sprite)
 
+    def _names(self, y: int) -> None:
+        canvas, scene, palette = self.canvas, self.scene, self.palette
         longest, count = max(6, int(self.pitch) - 1), len(self.order)
         if scene.cursor is not None:
             name = clipped(self.mdp.name(scene.cursor), longest)
             is_tight = self.has_bars and len(name) + 2 > self.pitch
-            self._write(
-                scene.cursor, top + 1, name if is_tight else f"[{name}]", pill(palette["cursor"])
-            )
-        for position in (
-            range(count) if self.has_bars else round_ticks(0, count - 1, canvas.width // 7, 1)
-        ):
+            self._write(scene.cursor, y, name if is_tight else f"[{name}]", pill(palette["cursor"]))
+        named = range(count) if self.has_bars else round_ticks(0, count - 1, canvas.width // 7, 1)
+        for position in named:
             name = clipped(self.mdp.name(state := int(self.order[int(position)])), longest)
-            self._write(state, top + 1, name if self.has_bars else f" {name}", dim)
+            self._write(state, y, name if self.has_bars else f" {name}", Pen(palette["dim"]))
 
+    def _robot(self, y: int, has_sprite: bool) -> None:
+        canvas, scene, palette = self.canvas, self.scene, self.palette
         if scene.robot is not None and self.positions[scene.robot] >= 0:
             at = self._x(scene.robot)
             if scene.travel:
                 at += (self._x(scene.travel[0].state) - at) * (1 - scene.travel[1])
             if has_sprite:
                 robot = sprite(ROBOT, SMALL_SPRITE, palette.is_dark)
-                canvas.stamp(min(int(at) - 3, canvas.width - SMALL_SPRITE), 2 * top + 4, robot)
+                canvas.stamp(min(int(at) - 3, canvas.width - SMALL_SPRITE), 2 * y, robot)
             else:
-                canvas.centre(at, top + 2, f" {ROBOT} ", pill(palette["robot"]))
+                canvas.centre(at, y, f" {ROBOT} ", pill(palette["robot"]))
         for state, badge in scene.badges.items():
-            self._write(state, top + 2, badge)
+            self._write(state, y, badge)

@@ -90,11 +90,10 @@ class TablePainter(Painter):
                 if picture.q is not None:
                     cells += [(picture.q[state, a], listed[a] and acts, best[a]) for a in actions]
                 for index, (value, exists, is_best) in enumerate(cells):
-                    ground = (
-                        palette.heat_of(value, picture.span)[0]
-                        if exists and is_known
-                        else palette["floor"]
-                    )
+                    if exists and is_known:
+                        ground = palette.heat_of(value, picture.span)[0]
+                    else:
+                        ground = palette["floor"]
                     text = write(value) if exists else ""
                     text = text.rjust((column if index else NUMBER_WIDTH) - 1) + (
                         "★" if is_best else " "

@@ -46,25 +46,23 @@ class PlayPanels:
     def review(self, width: int, height: int) -> list[Text]:
         episode, returns = self.session.episode, self.session.episode.returns
         mdp, geometry = episode.mdp, self.session.level.geometry
-        titles = (
-            ("t", "S", "A", "R", "G")
-            if self.session.knows("G")
-            else ("", "from", "", "paid", "to come")
-        )
+        if self.session.knows("G"):
+            titles = ("t", "S", "A", "R", "G")
+        else:
+            titles = ("", "state", "", "paid", "from here")
         rows = [["", *titles]]
         shown = around(self.reviewed or 0, len(episode.moves), height - 1)
         for t in shown:
             move, name = episode.moves[t], mdp.actions[episode.moves[t].action]
             verdict = self._judge(move)
-            sign = (
-                " "
-                if verdict is None
-                else "✗"
-                if verdict.mistake
-                else "≈"
-                if verdict.is_idle
-                else "✓"
-            )
+            if verdict is None:
+                sign = " "
+            elif verdict.mistake:
+                sign = "✗"
+            elif verdict.is_idle:
+                sign = "≈"
+            else:
+                sign = "✓"
             numbers = signed(move.reward), number(returns[t])
             rows.append([sign, str(t), mdp.name(move.state), geometry.sign(name) or name, *numbers])
         # The names come first: where they need the room, the reward goes, and then the state.

@@ -16,11 +16,10 @@ class BanditMode(PuzzleMode[BanditAttempt]):
 
     def draw_puzzle(self) -> None:
         attempt, state = self.attempt, self.attempt.mdp.first_start
-        truth = (
-            Values(attempt.arms, np.zeros((1, attempt.arms.n_states)))
-            if self.shows_solver
-            else None
-        )
+        if self.shows_solver:
+            truth = Values(attempt.arms, np.zeros((1, attempt.arms.n_states)))
+        else:
+            truth = None
         last = attempt.steps[-1] if attempt.steps else None
         scene = Scene(
             self.geometry,
@@ -44,10 +43,8 @@ class BanditMode(PuzzleMode[BanditAttempt]):
         regrets = {"you": attempt.regrets(self.shows_solver)[-1]} | {
             name: curve[count] for name, curve in attempt.rivals.items()
         }
-        full, room = (
-            max(*(curve[-1] for curve in attempt.rivals.values()), *regrets.values(), 1e-9),
-            easel.width - 15,
-        )
+        full = max(*(curve[-1] for curve in attempt.rivals.values()), *regrets.values(), 1e-9)
+        room = easel.width - 15
         bars = [
             Text.assemble(f"{name:<9}{regret:>5.1f} ", ("█" * round(room * regret / full), style))
             for (name, regret), style in zip(

@@ -6,7 +6,7 @@ from pancakes_tui.display.charts import Chart, Series, draw
 from pancakes_tui.game.puzzles.choice import ChoiceAttempt
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.game.session import Session
-from pancakes_tui.game.watch.learner_demo import learned_scene
+from pancakes_tui.game.watch.learned import learned_scene
 from pancakes_tui.notation import number
 from pancakes_tui.ui.board.painter import Easel
 from pancakes_tui.ui.modes.puzzles import PuzzleMode
@@ -29,21 +29,18 @@ class ChoiceMode(PuzzleMode[ChoiceAttempt]):
         scene, title = Scene(self.geometry, shown=start, robot=start), "map"
         if attempt.is_answered:
             result = attempt.contests[attempt.round].results[self.picked or 0]
-            scene, title = (
-                learned_scene(self.geometry, result),
-                f"what {'AB'[self.picked or 0]} learned, in its first run",
-            )
+            scene = learned_scene(self.geometry, result)
+            title = f"what {'AB'[self.picked or 0]} learned, in its first run"
         self.show_scene(scene, title)
         self.show_task(f"Round {attempt.round + 1} of {len(attempt.contests)}", self._lines)
 
     def _lines(self, easel: Easel) -> list[Text]:
         attempt, contest = self.attempt, self.attempt.contests[self.attempt.round]
         asked = attempt.puzzle.rounds[attempt.round]
-        lines = (
-            []
-            if attempt.is_answered
-            else [*wrapped([self.in_glyphs(asked.ask)], easel.width), Text()]
-        )
+        if attempt.is_answered:
+            lines = []
+        else:
+            lines = [*wrapped([self.in_glyphs(asked.ask)], easel.width), Text()]
         for side, score in enumerate(contest.scores):
             name = Text(
                 f"{'›' if side == self.picked else ' '}{'AB'[side]} {self._label(side)}",
@@ -60,11 +57,10 @@ class ChoiceMode(PuzzleMode[ChoiceAttempt]):
                 Series(band.x, band.mean, SERIES[side], "AB"[side])
                 for side, band in enumerate(bands)
             ]
-            measure = (
-                "value of the final policy"
-                if asked.judged == "policy"
-                else "mean return while learning"
-            )
+            if asked.judged == "policy":
+                measure = "value of the final policy"
+            else:
+                measure = "mean return while learning"
             lines.insert(0, Text(measure.rjust(easel.width), "dim"))
             if (room := min(12, easel.height - len(lines) - 1)) > 3:
                 lines += [

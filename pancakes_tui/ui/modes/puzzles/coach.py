@@ -11,7 +11,7 @@ from pancakes_tui.engine.parameters import setting_text
 from pancakes_tui.game.puzzles.coach import CoachAttempt
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.game.session import Session
-from pancakes_tui.game.watch.learner_demo import learned_scene
+from pancakes_tui.game.watch.learned import learned_scene
 from pancakes_tui.notation import counted, number
 from pancakes_tui.ui.board.canvas import Canvas, Pen
 from pancakes_tui.ui.board.painter import Easel
@@ -35,10 +35,8 @@ class CoachMode(PuzzleMode[CoachAttempt]):
         attempt, start = self.attempt, self.attempt.mdp.first_start
         scene, title = Scene(self.geometry, shown=start, robot=start), "map"
         if shown := attempt.notches if attempt.award else attempt.tried and attempt.tried[-1]:
-            scene, title = (
-                learned_scene(self.geometry, attempt.results[shown]),
-                "what its first run learned",
-            )
+            scene = learned_scene(self.geometry, attempt.results[shown])
+            title = "what its first run learned"
         self.show_scene(scene, title)
         self.show_task(
             f"Par {number(attempt.puzzle.par)} · {counted(attempt.tries, 'try')}", self._lines

@@ -40,11 +40,10 @@ class DialMode(PuzzleMode[DialAttempt]):
     def _dial(self, easel: Easel) -> list[Strip]:
         attempt, puzzle = self.attempt, self.attempt.puzzle
         edges, labels = [puzzle.low, puzzle.high], list[str]()
-        marks = (
-            {}
-            if self.reel
-            else {value: "✓" if won else "✗" for value, won in attempt.tried.items()}
-        )
+        if self.reel:
+            marks = {}
+        else:
+            marks = {value: "✓" if won else "✗" for value, won in attempt.tried.items()}
         if self.shows_solver and not self.reel:
             edges, marks = [puzzle.low, *(one.high for one in attempt.stretches)], {}
             labels = [self._label(one.optimum) for one in attempt.stretches]

@@ -48,11 +48,10 @@ class PaintMode(PuzzleMode[PaintAttempt]):
         if attempt.values and not self.reel:
             q, best = attempt.optimum.q[self.cursor], attempt.optimum.best[self.cursor]
             inspection = replace(inspection, q=q, best=best, v_next=attempt.optimum.v_next)
-        title = (
-            f"{counted(attempt.blanks, 'blank')}, where robots wander"
-            if self.is_open
-            else f"q* at {self.geometry.label(self.cursor)}"
-        )
+        if self.is_open:
+            title = f"{counted(attempt.blanks, 'blank')}, where robots wander"
+        else:
+            title = f"q* at {self.geometry.label(self.cursor)}"
         self.show_task(title, lambda easel: inspection.lines(easel.width, easel.height))
 
     def afterwards(self) -> str:
