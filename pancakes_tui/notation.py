@@ -33,6 +33,10 @@ def term(value: float, decimals: int = 2) -> str:
     return f"({number(value, decimals)})" if value < 0 else number(value, decimals)
 
 
+def discounted(later: str, gamma: float) -> str:
+    return later if gamma == 1 else f"{number(gamma, 4)}×{later}"
+
+
 def squeezed(value: float, width: int, decimals: int = 2) -> str:
     """As many digits as fit."""
     if not isfinite(value):

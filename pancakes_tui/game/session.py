@@ -1,6 +1,7 @@
 """All that outlasts a change of mode."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,6 +50,7 @@ class Session:
         self.progress, self.method, self.lineup = Progress(), Method(), Lineup()
         self.seed, self.rng = seed or 0, np.random.default_rng(seed)
         self.tuned: dict[str, Method] = {}  # by title, as the user last set it
+        self.spoiled: set[Path | None] = set()  # the levels whose answer has been seen
         self.view, self.always_solves = "values", always_solves
         self.open(document, overrides)
 
@@ -127,6 +129,19 @@ class Session:
     def knows(self, symbol: str) -> bool:
         """Whether the level expects the player to know it."""
         return self.level.puzzle is None or symbol in self.level.puzzle.symbols
+
+    @property
+    def is_spoiled(self) -> bool:
+        """A level that is meant to be played blind has shown its answer, now or some other day."""
+        was_won = self.progress.score(self.document.shipped_name or "").stars > 0
+        return self.is_blind and (was_won or self.document.path in self.spoiled)
+
+    def spoil(self) -> None:
+        self.spoiled.add(self.document.path)
+
+    def note_solver_seen(self) -> None:
+        self.saw_solver = True
+        self.spoil()
 
     def why_unscored(self, saw_solver: bool) -> str:
         if self.overrides or self.document.is_changed:

@@ -74,7 +74,8 @@ class PancakesApp(App[None]):
         module, kind = name.lower(), self.session.kind_of_play
         if name == "Play" and kind != "walk":
             module, name = f"puzzles.{kind}", f"{kind.title()}Mode"
-        self.session.saw_solver |= not module.startswith(("play", "puzzles"))
+        if not module.startswith(("play", "puzzles")):
+            self.session.note_solver_seen()
         mode: type[Mode] = getattr(import_module(f"pancakes_tui.ui.modes.{module}"), name)
         return mode(self.session)
 

@@ -5,6 +5,7 @@ from numpy.random import Generator
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Step, take_step
 from pancakes_tui.engine.model.trajectories import returns
+from pancakes_tui.game.stars import Award
 
 
 class Episode:
@@ -13,7 +14,8 @@ class Episode:
         self.start, self.start_time = mdp.reset(rng) if start is None else start, time
         self.moves: list[Step] = []
         self.was_placed = start is not None
-        self.saw_solver = self.was_undone = self.is_recorded = False
+        self.saw_solver = self.was_undone = self.knew_answer = self.is_recorded = False
+        self.earned: tuple[Award, str, float] | None = None  # with why it is unscored, and its γ
         self.hints: set[tuple[int, int]] = set()  # the state and time of each
 
     @property
@@ -53,4 +55,4 @@ class Episode:
         """To just before a move. The end of an episode shows the solver."""
         if 0 <= move < len(self.moves):
             self.saw_solver |= self.is_over
-            self.moves, self.was_undone = self.moves[:move], True
+            self.moves, self.was_undone, self.earned = self.moves[:move], True, None

@@ -72,7 +72,8 @@ def account(solution: Solution, episode: Episode) -> Account:
     par, mistakes = float(first.v[episode.start]), float(sum(costs))
     stars = stars_for_loss(mistakes, stake_of(first, par)) if wrong else MOST_STARS
     stars = after_hints(min(stars, MOST_STARS - (idle > IDLE_MOVES)), len(episode.hints))
-    had_help = episode.saw_solver or episode.was_undone or episode.was_placed or episode.hints
+    had_seen = episode.saw_solver or episode.knew_answer
+    had_help = had_seen or episode.was_undone or episode.was_placed or episode.hints
     worst = int(np.argmax(costs)) if mistakes else None
     return Account(
         episode.returns[0],

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from math import isfinite
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from numpy.random import Generator
 
@@ -10,6 +10,7 @@ from pancakes_tui.engine.errors import InputError, check_limit, inside
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.edit.document import editable
 from pancakes_tui.game.stars import MOST_STARS, Award, after_hints, stars_for_tries
+from pancakes_tui.notation import counted
 from pancakes_tui.study.comparison import optimum_of
 from pancakes_tui.world.grid_level import GridLevel
 from pancakes_tui.world.level import Level
@@ -22,11 +23,14 @@ Kind = TypeVar("Kind", bound=Puzzle)
 class Attempt(ABC, Generic[Kind]):
     """Making one may take seconds. It raises `InputError` if the puzzle is bad or cannot be won."""
 
+    COUNTS_MISSES: ClassVar[bool] = True  # so that starting again half way would wipe them out
+
     def __init__(self, level: Level, puzzle: Kind, rng: Generator) -> None:
         self.level, self.mdp, self.puzzle, self.rng = level, level.mdp(), puzzle, rng
         with inside("puzzle"):
             check_limit("states", self.mdp.n_rows, MOST_PUZZLE_STATES)
             self.prepare()
+        self.is_spoiled = False  # the player has seen something of it before
         self.restart()
 
     @abstractmethod
@@ -57,15 +61,12 @@ class Attempt(ABC, Generic[Kind]):
             self.hints, self.said = self.hints + 1, hint
 
     def finish(self, stars: int, headline: str, detail: str = "") -> None:
-        is_unaided = stars == MOST_STARS and not (self.hints or self.saw_solver)
+        is_unaided = stars == MOST_STARS and not (self.hints or self.saw_solver or self.is_spoiled)
         self.award = Award(after_hints(stars, self.hints), headline, detail, is_unaided=is_unaided)
         self.said = ""
 
     def finish_by_tries(self, par: int, detail: str) -> None:
-        if self.tries == 1:
-            headline = "Right first time."
-        else:
-            headline = f"Solved in {self.tries} tries; par is {par}."
+        headline = f"Solved in {counted(self.tries, 'try')}; par is {par}."
         self.finish(stars_for_tries(self.tries, par), headline, detail)
 
     def grid(self) -> GridLevel:

@@ -22,6 +22,8 @@ ROBOTS, MOST_TICKS = 100, 60
 
 
 class PaintAttempt(Attempt[PaintPuzzle]):
+    COUNTS_MISSES = False
+
     def prepare(self) -> None:
         grid, self.optimum = self.grid(), self.solve()
         if self.mdp.horizon or grid.once_cells:

@@ -14,6 +14,7 @@ from pancakes_tui.ui.board.glyphs import about_text
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.widgets.panel import Panel, wrapped
 
+SWEEP_FRAMES, SWEEP_SECONDS = 14, 0.07  # as the values come in
 CHEERS = ("Ouch.", "There is a better way.", "Nearly!", "Well played!")
 
 
@@ -69,6 +70,13 @@ class ContestMode(BoardMode):
         return about_text(self.session.level, self.game.is_ascii, text)
 
     @property
+    def solver_hint(self) -> str:
+        """For the footer."""
+        if not self.session.hides_solver:
+            return "c hide solver"
+        return "c solver (unscored)" if self.session.is_blind else "c show solver"
+
+    @property
     def onward(self) -> str:
         """Where Enter goes from a level that has been won, if anywhere."""
         name = self.session.document.shipped_name
@@ -78,6 +86,7 @@ class ContestMode(BoardMode):
 
     def keep(self, award: Award, unscored: str) -> None:
         progress = self.session.progress
+        self.session.spoil()
         if (name := self.session.scored_as) and not unscored:
             progress.record(name, award.stars, award.is_unaided)
             if warning := progress.warning():
@@ -107,7 +116,8 @@ class ContestMode(BoardMode):
     def action_solver(self) -> None:
         session = self.session
         session.hides_solver = not session.hides_solver
-        session.saw_solver |= session.is_blind or not session.hides_solver
+        if session.is_blind or not session.hides_solver:
+            session.note_solver_seen()
         if session.is_blind and not session.hides_solver:
             self.notify(
                 "The solver is showing, so this run is unscored. c hides it, and r restarts."
@@ -117,7 +127,7 @@ class ContestMode(BoardMode):
     def action_gamma(self, direction: int) -> None:
         was_scored = self.session.scored_as
         super().action_gamma(direction)
-        if was_scored and not self.session.scored_as:
+        if was_scored and not self.session.scored_as and not self.session.episode.is_over:
             self.notify("With another γ, this run is unscored.")
 
     def action_next(self) -> None:

@@ -16,14 +16,13 @@ from pancakes_tui.game.session import Session
 from pancakes_tui.notation import action_names, counted, number
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board.painter import Spot
-from pancakes_tui.ui.modes.contest import ContestMode
+from pancakes_tui.ui.modes.contest import SWEEP_FRAMES, SWEEP_SECONDS, ContestMode
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.modes.play.play_panels import PlayPanels
 from pancakes_tui.ui.widgets.inspector import Inspection
 from pancakes_tui.ui.widgets.panel import Panel
 from pancakes_tui.world.directions import MOVES, STOP
 
-SWEEP_FRAMES, SWEEP_SECONDS = 14, 0.07
 CARD_MARGIN = 8  # lines of the side that the card leaves for the cursor's panel
 
 
@@ -93,8 +92,10 @@ class Play(ContestMode):
         """Draws up the account of a finished episode, and keeps its stars."""
         solution, episode = self.session.solution, self.episode
         self.account = account(solution, episode) if solution and episode.is_over else None
-        if self.account:
-            self.keep(words.award_for(self.account, episode), self.unscored)
+        if self.account and not episode.earned:
+            award = words.award_for(self.account, episode, self.session.knows("Σ"))
+            episode.earned = award, self.unscored, episode.mdp.gamma
+            self.keep(award, self.unscored)
         if solution and self._is_review_due:
             self._is_review_due = False
             self.run_reel(SWEEP_FRAMES, SWEEP_SECONDS, self._review_the_worst)
@@ -108,7 +109,7 @@ class Play(ContestMode):
             self._review_at(worst or 0)
 
     def hints(self) -> str:
-        solver = "c show solver" if self.session.hides_solver else "c hide solver"
+        solver = self.solver_hint
         if self.is_bandit and self.reviewed is None:
             return f"←→ choose|Enter pull|{solver}|r start again|v view|o levels"
         if self.episode.is_over:
@@ -156,9 +157,20 @@ class Play(ContestMode):
                 "Your worst move" if is_worst else "This move", *panels.move_story(self.reviewed)
             )
         self.set_class(self.reviewed is not None, "reviewing")
-        has_card = self.account and not (self.reel or self.is_bandit)
-        award = words.award_for(self.account, episode) if self.account and has_card else None
-        self.show_card(award, self.unscored if is_unscored else "", self.side_height - CARD_MARGIN)
+        self._draw_card()
+
+    def _draw_card(self) -> None:
+        """What was earned stands, even if γ is changed afterwards."""
+        episode, room = self.episode, self.side_height - CARD_MARGIN
+        if not (self.account and episode.earned) or self.reel or self.is_bandit:
+            self.show_card(None, "", room)
+            return
+        award, unscored, gamma = episode.earned
+        if gamma != episode.mdp.gamma:
+            now = words.award_for(self.account, episode, self.session.knows("Σ"))
+            award = award._replace(detail=f"But if γ were {episode.mdp.gamma:g}: {now.detail}")
+        is_told = self.session.document.shipped_name or episode.is_recorded
+        self.show_card(award, unscored if is_told else "", room)
 
     def _inspect(self, optimum: Solution | None) -> int:
         """Gives the action that is selected, which in a puzzle gives nothing away."""
@@ -230,6 +242,7 @@ class Play(ContestMode):
         if self.episode.is_over or self.reviewed is not None:
             return
         self.episode.saw_solver |= session.saw_solver or not session.hides_solver
+        self.episode.knew_answer |= session.is_spoiled
         self.episode.take(action)
         session.pulls += self.episode.moves[-1:] if self.is_bandit else []
         self._changed(self.episode.moves[-1])

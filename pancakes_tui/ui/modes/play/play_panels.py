@@ -8,7 +8,7 @@ from pancakes_tui.display.printing import aligned
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.review import Judgement, advised, judge
 from pancakes_tui.game.session import Session
-from pancakes_tui.notation import counted, number, signed, term
+from pancakes_tui.notation import counted, discounted, number, signed, term
 from pancakes_tui.ui.board.glyphs import about_text
 from pancakes_tui.ui.modes.play import words
 from pancakes_tui.ui.widgets.panel import around, figure, spread
@@ -97,7 +97,7 @@ class PlayPanels:
         (now, later), reward = episode.returns[t:][:2], number(move.reward)
         total = f"From here on, you collected {number(now)}."
         if session.knows("G"):
-            ahead = f"{number(mdp.gamma, 4)}·{term(later)}"
+            ahead = discounted(term(later), mdp.gamma)
             total = f"G{t} = R + γ·G{t + 1} = {reward} + {ahead} = {number(now)}"
         keys = ("g", "key"), (" retry from here  ", "dim"), ("←→", "key"), (" other moves", "dim")
         return [Text("  ").join(said), Text(total), Text.assemble(*keys)]

@@ -59,7 +59,7 @@ def trajectory(geometry: Geometry, episode: Episode, width: int, height: int) ->
     return lines[-height:]
 
 
-def award_for(account: Account, episode: Episode) -> Award:
+def award_for(account: Account, episode: Episode, knows_par: bool) -> Award:
     said = [
         f"{counted(account.wrong_moves, 'mistake')}." if account.wrong_moves else "No mistakes."
     ]
@@ -74,7 +74,9 @@ def award_for(account: Account, episode: Episode) -> Award:
     if episode.hints:
         said.append(f"{counted(len(episode.hints), 'hint')}.")
     detail = f"Return {number(account.total)}"
-    if all(map(isfinite, account[:4])):
+    if not knows_par:
+        detail += f", and the best is {number(account.par)}"
+    elif all(map(isfinite, account[:4])):
         detail += f" = par {number(account.par)} − mistakes {number(account.mistakes)}"
         detail += f" + luck {term(account.luck)}" * bool(account.luck or not episode.mdp.is_certain)
     else:

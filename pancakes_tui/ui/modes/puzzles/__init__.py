@@ -33,6 +33,7 @@ class PuzzleMode(ContestMode, Generic[Tried]):
     BINDINGS = keys.bindings(*keys.BY_MODE[KEYS])
     ATTEMPT: ClassVar[type[Attempt[Any]]]
     HINTS: ClassVar[str]  # for the footer
+    AWAY: ClassVar[str] = "0 map|o levels"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -91,8 +92,7 @@ class PuzzleMode(ContestMode, Generic[Tried]):
         if self.session.attempt is None:
             return "0 map|o levels|4 edit"
         if self.is_open:
-            solver = "c show solver" if self.session.hides_solver else "c hide solver"
-            return f"{self.HINTS}|{solver}|b hint −★|0 map|r restart"
+            return f"{self.HINTS}|{self.solver_hint}|b hint −★|{self.AWAY}"
         return (
             f"Enter {'go on' if self.onward and self._has_stars else 'again'}|r "
             f"again|{self.afterwards()}0 map|o levels"
@@ -118,6 +118,7 @@ class PuzzleMode(ContestMode, Generic[Tried]):
             return
         attempt = self.attempt
         attempt.saw_solver |= self.is_open and (session.saw_solver or not session.hides_solver)
+        attempt.is_spoiled |= self.is_open and session.is_spoiled
         self.draw_puzzle()
         self.tell("Lesson", about)
         unscored = session.why_unscored(attempt.saw_solver)
@@ -183,7 +184,10 @@ class PuzzleMode(ContestMode, Generic[Tried]):
         """Where there is something to erase."""
 
     def action_restart(self) -> None:
-        if self.session.attempt:
+        if self.is_open and self.attempt.COUNTS_MISSES and not self.attempt.saw_solver:
+            self.complain("Your tries so far stand. Once it is solved, r starts it afresh.")
+        elif self.session.attempt:
+            self.session.spoil()
             self.attempt.restart()
             self.session.saw_solver, self.reel = False, None
             self.begin()
