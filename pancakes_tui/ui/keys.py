@@ -98,7 +98,7 @@ BY_MODE = {
     "Puzzles": (
         *moves("move, turn or choose, as the footer says"),
         one("enter", "take", "try your answer; at the end, go on", "Enter"),
-        one("space", "place", "place a reward; elsewhere, the same as Enter", "Space"),
+        one("space", "place", "place a reward, or make an episode in fog count", "Space"),
         one("backspace,delete", "erase", "erase", "Del"),
         one("r", "restart", "restart"),
         HINT,

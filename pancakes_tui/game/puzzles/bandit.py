@@ -20,9 +20,12 @@ RIVALS = {
     "UCB": "q-learning alpha=1/n exploration=ucb c=1",
 }
 RIVAL_RUNS = 30
+FREE_PULLS = 3  # of each arm, which always make sense
 
 
 class BanditAttempt(Attempt[BanditPuzzle]):
+    COUNTS_MISSES = False
+
     def prepare(self) -> None:
         mdp = self.mdp
         is_plain = mdp.offered.sum() == len(mdp.reward) == mdp.n_actions and mdp.ends.all()
@@ -32,7 +35,7 @@ class BanditAttempt(Attempt[BanditPuzzle]):
                 "a bandit is a table of one state, where each action has one "
                 "row, with a reward_sd, that ends the episode"
             )
-        if self.puzzle.pulls < 3 * mdp.n_actions:
+        if self.puzzle.pulls < FREE_PULLS * mdp.n_actions:
             raise InputError("pulls: give at least three for each arm")
         pulls = self.puzzle.pulls
         self.spread, gaps = float(mdp.reward_sd.max()), mdp.reward.max() - mdp.reward
@@ -59,29 +62,34 @@ class BanditAttempt(Attempt[BanditPuzzle]):
         return pulls_of(self.steps, self.mdp.n_actions)._replace(spread=self.spread)
 
     def _hopes(self) -> Floats:
-        """By arm, the most that it could fairly be worth: the top of its whisker."""
+        """By arm, the most that it could fairly be worth: the top of its whisker.
+
+        One pull rules nothing out, or greed would pass whenever the first pulls happened to differ.
+        """
         pulls = self.pulls
-        return np.nan_to_num(pulls.means + 2 * pulls.errors, nan=np.inf)
+        return np.where(pulls.counts < 2, np.inf, pulls.means + 2 * pulls.errors)
 
     def pull(self, arm: int) -> None:
         hopes, pulls = self._hopes(), self.pulls
-        is_untried = pulls.counts[arm] == 0
-        is_beaten = not is_untried and hopes[arm] < np.nanmax(pulls.means)
-        is_rash = not is_untried and hopes[arm] < hopes.max() - self.spread
+        is_new = pulls.counts[arm] < FREE_PULLS
+        is_beaten = not is_new and hopes[arm] < np.nanmax(pulls.means)
+        is_rash = not is_new and hopes[arm] < hopes.max() - self.spread
         self.doubtful += bool(is_beaten or is_rash)
         self.steps.append(take_step(self.arms.table, self.arms.first_start, 0, arm, self.rng))
         self.said = ""
         if is_beaten:
             self.said = "✗ Even at its best, that arm is behind another's mean."
+        elif is_rash and hopes.max() == np.inf:
+            self.said = "✗ Try every arm at least twice before you settle on one."
         elif is_rash:
-            self.said = "✗ An arm that you have hardly tried could be far better."
+            self.said = "✗ Another arm could be far better: look for a higher whisker."
         if len(self.steps) == (count := self.puzzle.pulls):
-            stars = sum(self.doubtful <= share * count for share in (0.1, 0.35, 0.7))
+            stars = sum(self.doubtful <= share * count for share in (0.1, 0.35, 0.9))
             rivals = " and ".join(
-                f"{name} {number(curve[-1], 0)}" for name, curve in self.rivals.items()
+                f"{name} {number(curve[-1], 1)}" for name, curve in self.rivals.items()
             )
             detail = (
-                f"Your regret was {number(self.regrets(True)[-1], 0)}, "
+                f"Your regret was {number(self.regrets(True)[-1], 1)}, "
                 f"luck included. On average: {rivals}."
             )
             self.finish(

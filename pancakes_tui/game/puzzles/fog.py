@@ -22,6 +22,8 @@ RIVAL, RIVAL_RUNS, RIVAL_EPISODES = "q-learning alpha=0.5 max_steps=500", 20, 30
 
 
 class FogAttempt(Attempt[FogPuzzle]):
+    COUNTS_MISSES = False
+
     def prepare(self) -> None:
         grid, self.optimum = self.grid(), self.solve()
         if grid.once_cells or grid.tiles_act == "on-exit" or len(self.mdp.table.starts) > 1:
@@ -60,8 +62,16 @@ class FogAttempt(Attempt[FogPuzzle]):
             return
         self.returns.append(total := episode.returns[0])
         if len(self.returns) < self.puzzle.episodes:
-            self.said = f"That episode returned {number(total)}."
-            return
+            self.said = (
+                f"That episode returned {number(total)}. Enter "
+                "tries again, and Space makes it count."
+            )
+        else:
+            self.hand_in()
+
+    def hand_in(self) -> None:
+        """Judges the episode that has just ended."""
+        episode, total = self.episode, self.returns[-1]
         matched = np.flatnonzero(self.rival >= total - TRIFLE * stake_of(self.optimum, total))
         if len(matched):
             rival = f"needs {counted(matched[0] + 1, 'episode')} to match that"

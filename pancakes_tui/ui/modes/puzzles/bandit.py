@@ -51,15 +51,14 @@ class BanditMode(PuzzleMode[BanditAttempt]):
                 regrets.items(), ("accent", "first", "third"), strict=True
             )
         ]
-        note = (
-            "Regret is what you lose by not always pulling the "
-            "best arm. The rivals' is their average."
-        )
+        note = "Regret is what missing the best arm has cost. Each rival's is an average."
         doubts = figure("pulls against the evidence", str(attempt.doubtful))
         return [
             *bars,
             doubts,
-            *wrapped([Text(), Text(note, "dim")] * (not attempt.said), easel.width),
+            *wrapped(
+                [Text(), Text(note, "dim")] * (self.is_open and not attempt.said), easel.width
+            ),
         ]
 
     def move(self, east: int, north: int) -> None:

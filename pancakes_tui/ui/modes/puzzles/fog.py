@@ -9,6 +9,7 @@ from pancakes_tui.game.puzzles.fog import FogAttempt
 from pancakes_tui.game.scene import Scene, picture_of
 from pancakes_tui.notation import number, signed
 from pancakes_tui.ui.board.painter import Easel, Spot
+from pancakes_tui.ui.modes.contest import SWEEP_FRAMES, SWEEP_SECONDS
 from pancakes_tui.ui.modes.puzzles import PuzzleMode
 from pancakes_tui.ui.widgets.panel import figure
 
@@ -22,7 +23,7 @@ class FogMode(PuzzleMode[FogAttempt]):
 
     def hints(self) -> str:
         is_between = self.is_open and self.attempt.episode.is_over
-        return f"{'Enter next episode|' * is_between}{super().hints()}"
+        return f"{'Enter next episode|Space count it|' * is_between}{super().hints()}"
 
     def draw_puzzle(self) -> None:
         attempt, episode = self.attempt, self.attempt.episode
@@ -68,7 +69,7 @@ class FogMode(PuzzleMode[FogAttempt]):
             attempt.take(action)
             self.board.act_out(attempt.episode.moves[-1])
             if attempt.award:
-                self.run_reel(14, 0.07)
+                self.run_reel(SWEEP_FRAMES, SWEEP_SECONDS)
         self.follow()
         self.draw()
 
@@ -81,6 +82,11 @@ class FogMode(PuzzleMode[FogAttempt]):
             action = self.action_leading_to(self.attempt.episode.state, spot)
             if action is not None:
                 self.act(action)
+
+    def action_place(self) -> None:
+        if self.is_open and self.attempt.episode.is_over:
+            self.attempt.hand_in()
+            self.run_reel(SWEEP_FRAMES, SWEEP_SECONDS)
 
     def submit(self) -> None:
         if self.attempt.episode.is_over:
