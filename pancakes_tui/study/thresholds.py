@@ -9,6 +9,7 @@ import numpy as np
 from pancakes_tui.engine.errors import check_limit
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.runtime.reporting import report
+from pancakes_tui.notation import number
 from pancakes_tui.study.comparison import optimum_of
 from pancakes_tui.world.grid_level import GridLevel
 
@@ -23,6 +24,10 @@ class Stretch(NamedTuple):
     low: float
     high: float
     optimum: Solution | None  # at a value inside it; None where there is no optimum
+
+
+def threshold_text(value: float) -> str:
+    return number(value, 4 if abs(value) < 0.1 else 3)
 
 
 def knob_value(level: GridLevel, knob: str) -> float:

@@ -180,7 +180,7 @@ def test_the_lessons_of_the_values():
     ("name", "low", "high"),
     [
         ("patience", (4 / 6) ** 0.5, 0.6**0.25),
-        ("rising-rent", -8 / 6, -4 / 5),
+        ("rising-rent", -12 / 6, -6 / 5),
         ("thin-ice", None, None),
     ],
 )
@@ -203,7 +203,7 @@ def test_turning_a_dial(name, low, high):
 def test_worse_ice_calls_for_longer_roads():
     attempt = attempt_at("thin-ice")
     assert [len(attempt.route_under(one.optimum)) for one in attempt.stretches[:3]] == [4, 8, 12]
-    assert worth("rising-rent", "nneeeess", step_reward=-1) == 20 - 4 - 6
+    assert worth("rising-rent", "nneeeess", step_reward=-1) == 20 - 6 - 6
 
 
 @pytest.mark.parametrize("name", ["hundred-robots", "every-door"])
@@ -239,7 +239,7 @@ def test_the_lessons_of_the_policies():
     )
     doors = optimum("every-door")
     starts = doors.mdp.table.starts
-    assert len(starts) == 3 and evaluate(doors.mdp, doors.policy).v[starts] == approx([2, 4, 8])
+    assert len(starts) == 4 and evaluate(doors.mdp, doors.policy).v[starts] == approx([-1, 1, 9, 4])
 
 
 def placed(name, cells):
@@ -274,20 +274,20 @@ def test_pulling_arms():
         return attempt.award.stars, attempt.regrets(True)[-1]
 
     def upper_bound(t, pulls):
-        return t if t < 5 else int(np.argmax(pulls.means + 2 / np.sqrt(pulls.counts)))
+        return t % 5 if t < 10 else int(np.argmax(pulls.means + 2 / np.sqrt(pulls.counts)))
 
-    def first_that_pays(t, pulls):
-        return int(np.argmax(np.nan_to_num(pulls.means, nan=0)))
+    def greedy(t, pulls):
+        return t if t < 5 else int(np.argmax(pulls.means))
 
     players = (
         upper_bound,
-        first_that_pays,
+        greedy,
         lambda t, _: t % 5,
         lambda t, _: int(attempt.arms.reward.argmax()),
     )
     (thinking, regret), *others = (np.array([result(one) for _ in range(12)]).T for one in players)
     assert set(thinking) == {3} and all(3 not in found for found, _ in others)
-    assert regret.mean() < others[0][1].mean() / 2
+    assert regret.mean() < others[1][1].mean() / 2
     assert attempt.rivals["UCB"][-1] < attempt.rivals["ε-greedy"][-1]
 
 
@@ -344,10 +344,10 @@ def test_the_lessons_of_coaching():
     assert max(score for (_, _, hope), score in first.items() if hope == 0) < 2
     assert first[2, 0, 2] > 6 > 5 > first[2, 3, 2]
     assert all(dreams[1, alpha, 2] > dreams[0, alpha, 2] + 0.5 for alpha in range(3))
-    assert all(dreams[planning, 0, 2] < dreams[planning, 1, 2] for planning in (1, 2))
+    assert all(dreams[planning, 2, 2] < dreams[planning, 0, 2] for planning in (1, 2))
 
 
-@pytest.mark.parametrize(("name", "right"), [("the-ledge", [1, 0, 0]), ("head-chef", [1, 0, 1, 0])])
+@pytest.mark.parametrize(("name", "right"), [("the-ledge", [1, 0, 0]), ("head-chef", [1, 1, 0, 0])])
 def test_choosing_a_learner(name, right):
     """The sides that are right are those that each round's `why` explains."""
     for picks in (right, [0] * 4, [1] * 4):

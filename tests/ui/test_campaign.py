@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from textual import events
 
 from pancakes_tui.cli.screens import open_session
 from pancakes_tui.formats.levels.loading import CAMPAIGN
 from pancakes_tui.game.edit.document import Document
-from pancakes_tui.game.progress import Progress
+from pancakes_tui.game.progress import Progress, Score
 
 KEYS = {"n": "up", "e": "right", "s": "down", "w": "left"}
 MANY_WAYS = " ".join(KEYS[move] for move in "nneeneeene")
@@ -30,17 +31,17 @@ ANSWERS = {
     "hundred-robots": f"{walk('nneeeess')} h up j h up j h up enter",
     "breadcrumbs": f"{walk('nnnne')} space {walk('ee')} space enter",
     "half-price": typed(16, 12, 16, 8, 4),
-    "rising-rent": "down down enter",
+    "rising-rent": "down down down enter",
     "weighing-odds": typed(2, 6, 8.4, 6.4),
     "thin-ice": "up up enter",
-    "every-door": f"{walk('nneeeesss')} enter",
+    "every-door": f"{walk('wwnnneeeesss')} h right h h h left enter",
     "sweet-tooth": "up space up right space right space right right space enter",
     "lights-out": " enter ".join([walk("nnneeseenee")] * 4),
     "first-lessons": "right right up right right enter",
-    "the-ledge": "down enter enter up enter enter up enter enter",
-    "trapdoors": " enter ".join([walk("nnnweee")] * 4),
-    "daydreams": "right down right down right right enter",
-    "head-chef": "down enter enter up enter enter " * 2,
+    "the-ledge": "down down enter enter " + "down enter enter " * 2,
+    "trapdoors": f"{walk('nnnweee')} space",
+    "daydreams": "right up right right enter",
+    "head-chef": "down down enter enter " * 2 + "down enter enter " * 2,
 }
 
 
@@ -52,7 +53,7 @@ async def win(player, name):
     elif name == "hundred-pulls":
         while not session.attempt.award:
             pulls = session.attempt.pulls
-            hopes = np.nan_to_num(pulls.means + 2 * pulls.errors, nan=np.inf)
+            hopes = np.where(pulls.counts < 2, np.inf, pulls.means + 2 * pulls.errors)
             player.mode.act(int(hopes.argmax()))
     else:
         while not (episode := session.episode).is_over:
@@ -86,7 +87,7 @@ async def test_enter_alone_never_wins_three_stars(game, name):
 async def test_a_level_opens_with_nothing_given_away(game, name):
     async with game(name) as player:
         scene = player.mode.board.scene
-        assert player.sees("c show solver")
+        assert player.sees("c solver (unscored)")
         assert (
             scene.truth is None
             and scene.advice is None
@@ -243,3 +244,34 @@ async def test_the_editor_shows_where_the_policy_flips(game):
         assert player.sees("step reward from -0.0448 to -0.0274")
         await player.press("left enter")
         assert -0.085 < player.session.level.step_reward < -0.0448
+
+
+@pytest.mark.parametrize(
+    ("before", "has_mark"),
+    [("", True), ("right up enter", False), ("c c r", False), ("up r", True)],
+)
+async def test_the_mark_is_for_a_level_whose_answer_has_not_been_seen(game, before, has_mark):
+    async with game("many-ways") as player:
+        await player.press(f"{before} {MANY_WAYS}")
+        assert Progress().score("many-ways") == Score(3, has_mark)
+
+
+async def test_restarting_half_way_does_not_wipe_out_misses(game):
+    async with game("patience") as player:
+        await player.press("enter right enter r " + ANSWERS["patience"])
+        assert player.sees("Solved in 3 tries") and Progress().score("patience").stars == 2
+
+
+async def test_another_gamma_after_the_end_leaves_the_stars_alone(game):
+    async with game("short-stack", size=(200, 40)) as player:
+        await player.press(f"{walk('nenneee')} [")
+        assert player.sees("★★★ ◆ Perfect play!") and not player.sees("Unscored")
+        assert player.sees("But if γ were 0.7: Return 1.18")
+
+
+async def test_keys_typed_in_a_burst_keep_their_order(game):
+    async with game("missing-numbers") as player:
+        for key in ["9", "backspace", "1", "0", "enter", "6", "enter"]:
+            player.app.post_message(events.Key(key, key if key.isdigit() else None))
+        await player.settle()
+        assert len(player.session.attempt.left) == 4 and not player.session.attempt.missed

@@ -17,11 +17,9 @@ async def test_up_up_then_another_gamma_undo_and_restart(game):
         assert all(map(player.sees, ["state s0", "return 0", "north costs 1, then 5 to come = 4★"]))
         await player.press("up w e")
         assert player.session.episode.returns[0] == -11
-        assert player.sees("s0 ▴ -1 s5 ▴ -10 s10") and player.sees(
-            "Return -11 = par 4 − mistakes 15"
-        )
+        assert player.sees("s0 ▴ -1 s5 ▴ -10 s10") and player.sees("Return -11, and the best is 4")
         await player.press("up [ [ [ [")
-        assert player.sees("γ 0.9") and player.sees("Return -10 =")
+        assert player.sees("γ 0.9") and player.sees("Return -10,")
         await player.press("u")
         assert player.sees("state s5 (0, 1) step 1")
         await player.press("r")
@@ -87,7 +85,7 @@ async def test_only_an_unaided_challenge_earns_the_mark(game, keys, is_marked):
 @pytest.mark.parametrize(
     ("level", "keys", "words"),
     [
-        ("book-grid", "tab", "80% → s1 0 + 0.9·0.43"),
+        ("book-grid", "tab", "80% → s1 0 + 0.9×0.43"),
         ("corridor", "left", "west is not offered here"),
         ("windy", "l l l", "breeze, wind 1 north"),
         ("teleports", "K l", "rocket, pays +10, leads to a"),

@@ -38,7 +38,7 @@ async def test_an_items_cell_shows_the_value_after_taking_it(game, write):
     async with game(level) as player:
         # From the berry, once it is eaten, it is one step back and then the pancakes: 9.
         assert re.findall(r"\d+", player.text_at(3)) == ["9", "4"]
-        assert player.sees("v* · no berry") and player.sees("west 13★ 4 + 1·9")
+        assert player.sees("v* · no berry") and player.sees("west 13★ 4 + 9")
         await player.press("left")
         assert player.sees("v* · with berry")
 

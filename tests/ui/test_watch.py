@@ -21,7 +21,7 @@ async def test_value_iteration_by_sweep_and_by_backup(game, size, snapshot):
     async with game("book-grid", "Watch", size) as player:
         await player.press("n n K l l")
         assert player.mode.frame.picture.v[10] == pytest.approx(0.8 * 0.9)
-        assert player.sees("80% → s11 0 + 0.9·1")
+        assert player.sees("80% → s11 0 + 0.9×1")
         assert player.text == snapshot
         await player.press("x u")
         assert player.sees("sweep 2, state 10 of 11")

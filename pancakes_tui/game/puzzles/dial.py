@@ -8,9 +8,8 @@ from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.phrases import route_words
 from pancakes_tui.game.puzzles.attempt import Attempt
 from pancakes_tui.game.routes import choices_of, likely_route, possible_steps
-from pancakes_tui.notation import number
 from pancakes_tui.study.comparison import optimum_of
-from pancakes_tui.study.thresholds import KNOBS, knob_value, stretches_of, turned
+from pancakes_tui.study.thresholds import KNOBS, knob_value, stretches_of, threshold_text, turned
 from pancakes_tui.world.directions import find_action
 from pancakes_tui.world.puzzles import DialPuzzle
 
@@ -108,7 +107,7 @@ class DialAttempt(Attempt[DialPuzzle]):
 
     def answer(self) -> str:
         spans = [
-            f"from {number(one.low, 3)} to {number(one.high, 3)}"
+            f"from {threshold_text(one.low)} to {threshold_text(one.high)}"
             for one in self.stretches
             if self.wins(one.optimum)
         ]

@@ -6,7 +6,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, inside
 from pancakes_tui.game.phrases import move_words
 from pancakes_tui.game.puzzles.attempt import Attempt
-from pancakes_tui.notation import number
+from pancakes_tui.notation import number, term
 from pancakes_tui.world.puzzles import ValuesPuzzle
 
 
@@ -71,12 +71,19 @@ class ValuesAttempt(Attempt[ValuesPuzzle]):
         if not self.left:
             missed, count = len(self.missed), len(self.blanks)
             stars = 1 + (missed <= count // 5) + (missed <= count // 2)
-            self.finish(stars, f"{count - missed} of {count} right first time.")
+            self.finish(stars, f"{count - missed} of {count} right at the first go.")
 
     def _working(self, state: int) -> str:
         action = self._way_to(state)
         action = int(self.optimum.policy[state]) if action is None else action
         sums = move_words(self.mdp, state, action, self.optimum.v)
+        if len(outcomes := self.mdp.outcomes(state, action)) > 1:
+            v, gamma = self.optimum.v, self.mdp.gamma
+            totals = [o.reward + (0 if o.ends else gamma * v[o.next_state]) for o in outcomes]
+            terms = zip(outcomes, totals, strict=True)
+            sums = "is worth " + " + ".join(
+                f"{100 * o.probability:g}% × {term(x)}" for o, x in terms
+            )
         return f"{self.mdp.actions[action].capitalize()} {sums} = {number(self.optimum.v[state])}."
 
     def _diagnosis(self, state: int, value: float) -> str:

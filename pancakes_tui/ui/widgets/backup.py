@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from textual.strip import Strip
 
 from pancakes_tui.engine.model.mdp import Outcome
-from pancakes_tui.notation import counted, number, squeezed
+from pancakes_tui.notation import counted, discounted, squeezed
 from pancakes_tui.ui.board.canvas import FAINT, PLAIN, STRONG, Pen
 from pancakes_tui.ui.board.cells.looks import chance_note
 from pancakes_tui.ui.board.painter import Easel, clipped
@@ -60,7 +60,7 @@ class Backup:
         if len(shown) < len(offered):
             canvas.put(0, 1, f"{len(shown)} of {len(offered)}", FAINT)
         if self.has_rule:
-            rule = f"q = Σ p (r + {number(mdp.gamma, 4)}·v)"
+            rule = f"q = Σ p (r + {discounted('v', mdp.gamma)})"
             if (hidden := len(outcomes[chosen]) - most) > 0:
                 rule += f", with {counted(hidden, 'more outcome')}"
             canvas.centre(width / 2, canvas.height - 1, clipped(rule, width), FAINT)
@@ -75,7 +75,7 @@ class Backup:
         canvas.put(x, y + 1, "★" if is_best else "●", pen)
         if q is not None:
             text = squeezed(q[action], 5)
-            canvas.put_first([(x + 2, y + 1), (x - len(text) - 1, y + 1)], text, pen)
+            canvas.put_first([(x + 2, y + 1), (x + 1, y + 1), (x - len(text), y + 1)], text, pen)
         return pen.ink
 
     def _outcome(self, outcome: Outcome, x: float, room: int, pen: Pen) -> None:

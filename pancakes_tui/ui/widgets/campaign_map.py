@@ -86,6 +86,8 @@ class CampaignMap(Dialog[str]):
                     stars(score.stars) + "◆" * score.unaided,
                     Pen(palette["accent"]) if score.stars else dim,
                 )
+        legend = "◆ flawless at first sight"
+        canvas.put(width - len(legend) - 1, canvas.height - 2, legend, dim)
         level = open_level(shipped_levels()[self.chosen]).level
         said = (
             Text(f"{place_of(self.chosen)} {level.name}", "key"),

@@ -15,8 +15,14 @@ from textual.strip import Strip
 from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.game.routes import best_route
 from pancakes_tui.game.scene import Route, Scene, picture_of
-from pancakes_tui.notation import number
-from pancakes_tui.study.thresholds import KNOBS, Stretch, knob_value, stretches_of, turned
+from pancakes_tui.study.thresholds import (
+    KNOBS,
+    Stretch,
+    knob_value,
+    stretches_of,
+    threshold_text,
+    turned,
+)
 from pancakes_tui.ui.background import in_background
 from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.board.canvas import PLAIN, STRONG, Pen
@@ -60,9 +66,12 @@ def strip_lines(
     # The thresholds nearest to the pointer are the first to get room for their numbers.
     for edge in (*sorted(edges[1:-1], key=lambda edge: abs(edge - pointer)), low, high):
         pen = Pen(palette["dim"]) if edge in (low, high) else PLAIN
-        text = number(edge, 4 if abs(edge) < 0.1 else 3)
+        text = threshold_text(edge)
         at = max(0, min(column(edge) - len(text) // 2, easel.width - len(text)))
-        if y := next((y for y in (2, 3) if canvas.put(at, y, text, pen)), None):
+        if y := next(
+            (y for y in (2, 3)[: 1 if edge in (low, high) else 2] if canvas.put(at, y, text, pen)),
+            None,
+        ):
             canvas.reserve(at - 1, y, len(text) + 2, 1)
     return easel.strips(canvas)
 
@@ -122,7 +131,7 @@ class Flips(Dialog[GridLevel]):
             self._before, self._at = self._at, self._at + direction
         low, high, optimum = self.stretches[self._at]
         before = self.stretches[self._before].optimum
-        title = f"{KNOBS[self.knob]} from {number(low, 4)} to {number(high, 4)}"
+        title = f"{KNOBS[self.knob]} from {threshold_text(low)} to {threshold_text(high)}"
         scene = Scene(self._level, "arrows", shown=self._level.mdp().first_start)
         if optimum:
             changed = (optimum.best != before.best).any(axis=1) if before else None

@@ -10,7 +10,7 @@ from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.model.mdp import MDP, Outcome
 from pancakes_tui.engine.planning.value_iteration import action_value
 from pancakes_tui.game.phrases import move_words
-from pancakes_tui.notation import number, squeezed, term
+from pancakes_tui.notation import discounted, number, squeezed, term
 from pancakes_tui.ui.widgets.palette import on_click
 from pancakes_tui.ui.widgets.panel import around, spread, wrapped
 from pancakes_tui.world.directions import ARROWS
@@ -115,7 +115,7 @@ class Inspection:
             return f"pays {reward}"
         ahead = 0.0 if outcome.ends else self.v_next[outcome.next_state]
         later = "?" if np.isnan(ahead) else term(ahead, decimals)
-        return f"{reward} + {number(self.mdp.gamma, 4)}·{later}"
+        return f"{reward} + {discounted(later, self.mdp.gamma)}"
 
     def _sums(self, width: int, spare: int) -> list[Text]:
         """Every outcome of the chosen action: its chance, next state, reward and next value."""
@@ -134,4 +134,5 @@ class Inspection:
             return lines
         total = action_value(self.mdp.table, self.v_next, self.state, self.action)
         formula = Text.assemble(("Σ p [r + γ·v(s′)] = ", "dim"), (number(total, decimals), "bold"))
-        return [*lines, spread(Text(" "), formula, width)]
+        when = [Text("v(s′) is that of a step later", "dim")] if self.mdp.horizon else []
+        return [*lines, spread(Text(" "), formula, width), *when]

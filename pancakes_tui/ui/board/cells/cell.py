@@ -203,7 +203,7 @@ class Cell:
         arrows = arrow_text(self.moves, min(2, width - cell_len(glyph)), signs)
         arrows = arrows or ("" if glyph else look.choice[: max(1, width - 1)])
         used = cell_len(glyph + arrows) + bool(look.choice)
-        if look.note and bottom and used + len(look.note.text) <= width:
+        if look.note and bottom and used + len(look.note.text) < width + bool(look.number):
             canvas.put(used, bottom, look.note.text, pill(self.palette[look.note.tone]))
             x = 0
         else:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from rich.cells import cell_len
 
-from pancakes_tui.display.diagram import Branching, Diagram, lay_out
+from pancakes_tui.display.diagram import Arrow, Branching, Diagram, lay_out
 from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.notation import notation_for
@@ -39,6 +39,12 @@ def _diagram(geometry: StateList, width: int, height: int, node: Offset) -> Diag
 
 def _character_at(point: Floats) -> Offset:
     return int(point[0]), int(point[1] / 2)
+
+
+def _spots_along(arrow: Arrow) -> list[Offset]:
+    """For its words, from its middle outwards."""
+    along = (np.array([0.5, 0.6, 0.4, 0.7, 0.3, 0.8]) * len(arrow.points)).astype(int)
+    return [(x - len(arrow.words) // 2, y) for x, y in map(_character_at, arrow.points[along])]
 
 
 class GraphPainter(Painter):
@@ -209,17 +215,21 @@ class _Graph:
                 spots, words, pill(self.palette["accent"]) if is_advised else pen
             ):
                 self._claim(*at, size, Spot(one.state, one.actions[0]))
-        for arrow in arrows:
-            along = (np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2]) * len(arrow.points)).astype(int)
-            middles = map(_character_at, arrow.points[along])
-            spots_along = [(x - len(arrow.words) // 2, y) for x, y in middles]
-            self._clearest(spots_along, arrow.words, pen)
+        places = [(arrow.words, _spots_along(arrow)) for arrow in arrows if arrow.words]
+        # One chance without the others could be taken for that of the wrong arrow.
+        if one.dot is None or all(self._free(spots, words) for words, spots in places):
+            for words, spots_along in places:
+                self._clearest(spots_along, words, pen)
+
+    def _free(self, spots: Iterable[Offset], words: str) -> list[Offset]:
+        canvas, size = self.canvas, cell_len(words)
+        inside = [(max(0, min(x, canvas.width - size)), y) for x, y in spots]
+        return [(x, y) for x, y in inside if canvas.is_free(x, y, size)]
 
     def _clearest(self, spots: Iterable[Offset], words: str, pen: Pen) -> Offset | None:
         """Writes at the spot that hides the fewest lines and touches no other words."""
         canvas, size = self.canvas, cell_len(words)
-        inside = [(max(0, min(x, canvas.width - size)), y) for x, y in spots]
-        free = [(x, y) for x, y in inside if canvas.is_free(x, y, size)]
+        free = self._free(spots, words)
         if not (free and words):
             return None
         x, y = min(free, key=lambda spot: canvas.dots_under(spot[0], spot[1], size) // 3)

@@ -64,7 +64,7 @@ class ChoiceMode(PuzzleMode[ChoiceAttempt]):
             lines.insert(0, Text(measure.rjust(easel.width), "dim"))
             if (room := min(12, easel.height - len(lines) - 1)) > 3:
                 lines += [
-                    Text("returns", "dim"),
+                    Text("returns while learning", "dim"),
                     *draw(Chart(series, "episode"), easel.width, room),
                 ]
         return lines
@@ -83,7 +83,7 @@ class ChoiceMode(PuzzleMode[ChoiceAttempt]):
         self.draw()
 
     def move(self, east: int, north: int) -> None:
-        self.picked = int((east or -north) > 0)
+        self.picked = 0 if self.picked is None else 1 - self.picked
 
     def submit(self) -> None:
         attempt = self.attempt
@@ -94,3 +94,4 @@ class ChoiceMode(PuzzleMode[ChoiceAttempt]):
             attempt.said = "Choose one with ↑ or ↓ first."
         else:
             attempt.pick(self.picked)
+            self.picked = attempt.contests[attempt.round].winner  # whose route the board shows

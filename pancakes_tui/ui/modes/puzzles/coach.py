@@ -59,6 +59,8 @@ class CoachMode(PuzzleMode[CoachAttempt]):
                 )
             lines.append(line)
         if attempt.tried or self.shows_solver:
+            if easel.height - len(lines) > 5:
+                lines += [Text(), Text(f"How all {len(attempt.scores)} settings score", "dim")]
             lines += self._histogram(easel.width, min(6, easel.height - len(lines) - 2))
         return lines
 
@@ -84,7 +86,7 @@ class CoachMode(PuzzleMode[CoachAttempt]):
         canvas, palette = Canvas(width, 2, self.board.palette["paper"]), self.board.palette
         for y, (x, text, ink) in enumerate(
             [
-                (yours, f"you {number(attempt.scores[shown], 1)}", "accent"),
+                (yours, f"you {number(attempt.scores[shown])}", "accent"),
                 (bar_of(par), f"par {number(par)}", "good"),
             ]
         ):

@@ -50,12 +50,14 @@ class DialMode(PuzzleMode[DialAttempt]):
         return strip_lines(easel, edges, labels, marks, attempt.value, f"{attempt.value:g}")
 
     def _label(self, optimum: Solution | None) -> str:
-        """A tick for the route that is wanted, or else what the robot ends at."""
+        """A tick for the route that is wanted, or else what sets this one apart."""
         attempt, grid = self.attempt, self.attempt.grid()
         route = attempt.route_under(optimum) if optimum else []
         if attempt.wins(optimum) or not (route and route[-1].ends):
             return "✓" if attempt.wins(optimum) else "∞"
         end = route[-1].next_state
+        if end == attempt.wanted[-1].next_state:
+            return counted(len(route), "step")
         return glyph_of(grid.symbol_at(end), grid.tile_at(end), 2, self.game.is_ascii)
 
     def move(self, east: int, north: int) -> None:

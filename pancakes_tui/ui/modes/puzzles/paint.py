@@ -49,7 +49,7 @@ class PaintMode(PuzzleMode[PaintAttempt]):
             q, best = attempt.optimum.q[self.cursor], attempt.optimum.best[self.cursor]
             inspection = replace(inspection, q=q, best=best, v_next=attempt.optimum.v_next)
         if self.is_open:
-            title = f"{counted(attempt.blanks, 'blank')}, where robots wander"
+            title = f"{counted(attempt.blanks, 'blank')} left"
         else:
             title = f"q* at {self.geometry.label(self.cursor)}"
         self.show_task(title, lambda easel: inspection.lines(easel.width, easel.height))

@@ -17,7 +17,8 @@ TYPED = "0123456789-+.,/"
 
 
 class ValuesMode(PuzzleMode[ValuesAttempt]):
-    ATTEMPT, HINTS = ValuesAttempt, "Enter check|←↑→↓ cell|Tab move"
+    ATTEMPT, HINTS = ValuesAttempt, "Enter check|Tab next action"
+    AWAY = "o levels|←↑→↓ cell"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -33,12 +34,23 @@ class ValuesMode(PuzzleMode[ValuesAttempt]):
         self.typed = ""
 
     def on_key(self, event: events.Key) -> None:
-        """The digits are for the answer, and not the modes, for as long as there are blanks."""
-        if self.is_open and event.character and event.character in TYPED:
-            event.stop()
+        """The digits are for the answer, and not the modes, for as long as there are blanks.
+
+        Enter and Backspace are handled with them, as the next digit could overtake a binding.
+        """
+        if not self.is_open:
+            return
+        if event.key == "enter":
+            self.submit()
+        elif event.key in ("backspace", "delete"):
+            self.typed = self.typed[:-1]
+        elif event.character and event.character in TYPED:
             self.typed = (self.typed + event.character)[:12]
             self.pinned = self.pinned if self.cursor in self.attempt.left else None
-            self.draw()
+        else:
+            return
+        event.stop()
+        self.draw()
 
     def draw_puzzle(self) -> None:
         attempt, state, picture = self.attempt, self.cursor, picture_of(self.attempt.optimum)
@@ -77,7 +89,3 @@ class ValuesMode(PuzzleMode[ValuesAttempt]):
                 attempt.said = str(error)
             if state not in attempt.left:
                 self.follow()
-
-    def action_erase(self) -> None:
-        self.typed = self.typed[:-1]
-        self.draw()
