@@ -105,7 +105,7 @@ class Driver(NamedTuple):
 
 
 @cache
-def driver(kind: Any, exploration: type) -> Driver:
+def driver(kind: Any, exploration: type, counts_pay: bool) -> Driver:
     """The loop for one learner, and its second half, for steps that come from elsewhere."""
     act, learn, needs_next_action = kind.act, kind.learn, kind.needs_next_action
 
@@ -119,7 +119,7 @@ def driver(kind: Any, exploration: type) -> Driver:
         if needs_next_action and not step.ends and next_choice.why == UNCHOSEN:
             next_choice = act(parts.agent, next_s, context)
         parts.visits[s, a] += 1
-        if len(parts.paid) > 0:
+        if counts_pay:  # known when it is compiled, so it costs other runs nothing
             parts.paid[a, 0] += r
             parts.paid[a, 1] += r * r
         experience = Experience(s, a, r, next_s, next_choice.action, step.ends, cut)
@@ -143,5 +143,5 @@ def driver(kind: Any, exploration: type) -> Driver:
                 return at, record, now
 
     # Numba files its cache by name, and each of these needs a file of its own.
-    drive.__qualname__ = f"drive_{kind.__name__}_{exploration.__name__}"
+    drive.__qualname__ = f"drive_{kind.__name__}_{exploration.__name__}_{counts_pay}"
     return Driver(drive, learn_from)

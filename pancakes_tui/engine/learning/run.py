@@ -85,7 +85,7 @@ class Run:
 
     @property
     def _driver(self) -> Driver:
-        return driver(type(self.learner), type(self.at.exploration))
+        return driver(type(self.learner), type(self.at.exploration), len(self.paid) > 0)
 
     def advance(self, steps: int, episodes: float = LOG_SIZE, expected: float = 0) -> Episodes:
         """Takes up to `steps` steps, stopping early once `episodes` episodes have ended.

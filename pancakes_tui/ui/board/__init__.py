@@ -50,7 +50,7 @@ class Board(Panel):
 
     def shows_all(self, scene: Scene, width: int, height: int) -> bool:
         easel = self._easel(max(1, width), max(1, height))
-        return self.painters.by_kind[scene.geometry.kind].shows_all(scene, easel)
+        return self.painters.of_kind(scene.geometry.kind).shows_all(scene, easel)
 
     def draw(self, scene: Scene, title: str) -> None:
         self.scene, self._title = scene, title

@@ -44,6 +44,8 @@ class Drawing(NamedTuple):
 class Painter(ABC):
     """Draws one kind of geometry. It may remember how far it has scrolled."""
 
+    zoom = 0  # how often the user has asked for the next size
+
     @abstractmethod
     def draw(self, scene: Scene, easel: Easel) -> Drawing: ...
 

@@ -1,39 +1,35 @@
 """A painter for each kind of geometry, and the choice among them."""
 
+from importlib import import_module
+
 from pancakes_tui.game.scene import Scene
 from pancakes_tui.ui.board.painter import Easel, Painter
-from pancakes_tui.ui.board.painters.arms import ArmsPainter
-from pancakes_tui.ui.board.painters.axes import AxesPainter
-from pancakes_tui.ui.board.painters.graph import GraphPainter
 from pancakes_tui.ui.board.painters.grid import GridPainter
-from pancakes_tui.ui.board.painters.lattice import ZOOMS
-from pancakes_tui.ui.board.painters.line import LinePainter
-from pancakes_tui.ui.board.painters.table import TablePainter
+
+# The module of each, which is imported only when it is needed, to keep the first frame early.
+MODULES = {"map": "axes", "graph": "graph", "line": "line", "arms": "arms", "list": "table"}
 
 
 class Painters:
     def __init__(self, prefers_overview: bool = False) -> None:
-        self._lattices = {
-            "grid": GridPainter(prefers_overview),
-            "map": AxesPainter(),
-        }
-        self.by_kind: dict[str, Painter] = {
-            **self._lattices,
-            "graph": GraphPainter(),
-            "line": LinePainter(),
-            "arms": ArmsPainter(),
-            "list": TablePainter(),
-        }
+        self._made: dict[str, Painter] = {"grid": GridPainter(prefers_overview)}
         self._zoom = 0
+
+    def of_kind(self, kind: str) -> Painter:
+        if kind not in self._made:
+            module = import_module(f"{__name__}.{MODULES[kind]}")
+            self._made[kind] = getattr(module, f"{MODULES[kind].title()}Painter")()
+        self._made[kind].zoom = self._zoom
+        return self._made[kind]
 
     def next_zoom(self) -> None:
         """Cells of another size, or for a level with no cells, another way to draw it."""
         self._zoom += 1
-        for painter in self._lattices.values():
-            painter.zoom = self._zoom % len(ZOOMS)
 
     def choose(self, scene: Scene, easel: Easel) -> Painter:
-        kind = scene.geometry.kind
-        kinds = [kind] if kind in self._lattices else dict.fromkeys([kind, "list", "graph"])
-        able = [self.by_kind[one] for one in kinds if self.by_kind[one].suits(scene, easel)]
-        return able[self._zoom % len(able)] if able else self.by_kind["list"]
+        kind, has_cells = scene.geometry.kind, all(scene.geometry.extends)
+        painters = map(
+            self.of_kind, [kind] if has_cells else dict.fromkeys([kind, "list", "graph"])
+        )
+        able = [painter for painter in painters if painter.suits(scene, easel)]
+        return able[self._zoom % len(able)] if able else self.of_kind("list")

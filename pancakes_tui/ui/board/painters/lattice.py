@@ -37,7 +37,7 @@ class Viewport(NamedTuple):
 
 class LatticePainter(Painter):
     def __init__(self, prefers_overview: bool = False) -> None:
-        self.prefers_overview, self.zoom = prefers_overview, 0
+        self.prefers_overview = prefers_overview
         self._top = self._left = 0
 
     def tile_parts(
@@ -63,7 +63,7 @@ class LatticePainter(Painter):
         if layout == "states":
             narrowest = len(str(scene.geometry.n_states)) + 1
         gives_up = self.prefers_overview and (across < narrowest or not down)
-        zoomed = ZOOMS[self.zoom]
+        zoomed = ZOOMS[self.zoom % len(ZOOMS)]
         if zoomed == OVERVIEW or (not zoomed and gives_up and layout not in ("q", "states")):
             return OVERVIEW
         if layout == "q":
