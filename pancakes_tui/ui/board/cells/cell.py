@@ -148,10 +148,11 @@ class Cell:
     def _tall(self) -> None:
         look, canvas, width, bottom = self.look, self.canvas, self.width, self.height - 1
         is_broad, middle = width >= BROAD_WIDTH, self.height // 2
+        pen = self.number_pen._replace(ground=self.ground)  # a route passes under it
         if is_broad:
-            canvas.put(1, 0, look.number, self.number_pen)
+            canvas.put(1, 0, look.number, pen)
         else:
-            canvas.centre(width / 2 - 0.25, 0, look.number, self.number_pen)
+            canvas.centre(width / 2 - 0.25, 0, look.number, pen)
         if not self._note(bottom):
             self._note(middle)
         is_empty = not (look.glyph or look.is_robots)
