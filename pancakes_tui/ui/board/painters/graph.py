@@ -211,28 +211,37 @@ class _Graph:
             is_advised = advice is not None and advice[one.actions].any()
             (x, y), size = _character_at(one.dot), cell_len(words)
             spots = (x - size // 2, y - 1), (x - size // 2, y + 1), (x + 2, y), (x - size - 1, y)
-            if at := self._clearest(
-                spots, words, pill(self.palette["accent"]) if is_advised else pen
-            ):
-                self._claim(*at, size, Spot(one.state, one.actions[0]))
-        places = [(arrow.words, _spots_along(arrow)) for arrow in arrows if arrow.words]
-        # One chance without the others could be taken for that of the wrong arrow.
-        if one.dot is None or all(self._free(spots, words) for words, spots in places):
-            for words, spots_along in places:
-                self._clearest(spots_along, words, pen)
+            if free := self._free(spots, words):
+                self._write(*free[0], words, pill(self.palette["accent"]) if is_advised else pen)
+                self._claim(*free[0], size, Spot(one.state, one.actions[0]))
+        self._chances(arrows, pen, all_or_none=one.dot is not None)
+
+    def _chances(self, arrows: list[Arrow], pen: Pen, all_or_none: bool) -> None:
+        """At a fork, one chance without the others could be taken for the wrong arrow's."""
+        placed: list[tuple[int, int, str]] = []
+        for arrow in sorted((a for a in arrows if a.words), key=lambda a: -len(a.words)):
+            spots = [
+                (x, y)
+                for x, y in self._free(_spots_along(arrow), arrow.words)
+                if all(
+                    y != row or not -len(arrow.words) <= x - at <= len(words)
+                    for at, row, words in placed
+                )
+            ]
+            if spots:
+                placed.append((*spots[0], arrow.words))
+            elif all_or_none:
+                return
+        for label in placed:
+            self._write(*label, pen)
 
     def _free(self, spots: Iterable[Offset], words: str) -> list[Offset]:
+        """The spots where the words touch no others, from those that hide the fewest lines."""
         canvas, size = self.canvas, cell_len(words)
         inside = [(max(0, min(x, canvas.width - size)), y) for x, y in spots]
-        return [(x, y) for x, y in inside if canvas.is_free(x, y, size)]
+        free = [(x, y) for x, y in inside if canvas.is_free(x, y, size)]
+        return sorted(free, key=lambda spot: canvas.dots_under(spot[0], spot[1], size) // 3)
 
-    def _clearest(self, spots: Iterable[Offset], words: str, pen: Pen) -> Offset | None:
-        """Writes at the spot that hides the fewest lines and touches no other words."""
-        canvas, size = self.canvas, cell_len(words)
-        free = self._free(spots, words)
-        if not (free and words):
-            return None
-        x, y = min(free, key=lambda spot: canvas.dots_under(spot[0], spot[1], size) // 3)
-        canvas.put(x, y, words, pen)
-        canvas.reserve(x - 1, y, size + 2, 1)
-        return x, y
+    def _write(self, x: int, y: int, words: str, pen: Pen) -> None:
+        self.canvas.put(x, y, words, pen)
+        self.canvas.reserve(x - 1, y, cell_len(words) + 2, 1)
