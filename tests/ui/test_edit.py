@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -161,3 +162,8 @@ async def test_painting_the_first_exit_gives_the_level_its_action_to_stop(game):
     async with game("teleports", "Edit") as player:
         await player.press("tab tab right right space")
         assert player.session.solution.mdp.actions[-1] == "stop" and player.sees("stop")
+
+
+async def test_a_narrow_list_of_brushes_cuts_names_and_not_rewards(game):
+    async with game("teleports", "Edit") as player:
+        assert re.search(r"panca\S* \+10", player.text) and re.search(r"mush\S* -10", player.text)

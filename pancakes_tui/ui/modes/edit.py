@@ -17,7 +17,7 @@ from pancakes_tui.game.session import Session
 from pancakes_tui.notation import number, signed
 from pancakes_tui.ui import keys
 from pancakes_tui.ui.board.glyphs import glyph_of
-from pancakes_tui.ui.board.painter import Spot
+from pancakes_tui.ui.board.painter import Spot, clipped
 from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.mode import GAMMAS, stepped
 from pancakes_tui.ui.widgets.dialogs import Form
@@ -90,6 +90,7 @@ class Edit(BoardMode):
             reward = "" if tile.reward is None else f" {signed(tile.reward)}"
             name = " ".join(tile.name.split()) or symbol
             glyph = set_cell_size(glyph_of(symbol, tile, 2, self.game.is_ascii), 2)
+            name = clipped(name, max(1, half - 4 - len(reward)))  # or +10 would be cut to +1
             label = f"{'›' if symbol == self.brush else ' '}{glyph} {name}{reward}"
             style = "current" if symbol == self.brush else ""
             cells.append(Text(set_cell_size(label, half), style))
