@@ -174,7 +174,8 @@ async def test_classics_and_your_own_levels_open_with_the_solver(game, write):
             assert player.sees("q* at s0")
 
 
-def test_the_option_shows_the_solver_on_every_level():
+def test_the_option_shows_the_solver_on_every_level(run):
+    assert "needs a terminal" in run("--solver").err
     session = open_session("toll-road", {}, 0, solver=True)
     session.open(Document.open("patience"))
     assert not session.hides_solver and open_session("toll-road", {}, 0).hides_solver

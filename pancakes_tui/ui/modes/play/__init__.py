@@ -59,6 +59,8 @@ class Play(ContestMode):
         episode, session = self.episode, self.session
         if episode.was_placed:
             return "it was played elsewhere" if episode.is_recorded else "it began elsewhere"
+        if session.kind_of_play != "walk":
+            return "this level is not a walk"
         is_seeing = not episode.is_over and (session.saw_solver or not session.hides_solver)
         return session.why_unscored(episode.saw_solver or is_seeing)
 

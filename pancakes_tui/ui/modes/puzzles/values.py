@@ -17,8 +17,8 @@ TYPED = "0123456789-+.,/"
 
 
 class ValuesMode(PuzzleMode[ValuesAttempt]):
-    ATTEMPT, HINTS = ValuesAttempt, "Enter check|Tab next action"
-    AWAY = "o levels|←↑→↓ cell"
+    ATTEMPT, HINTS = ValuesAttempt, "Enter check"
+    AWAY = "o levels|Tab next action|←↑→↓ cell"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
