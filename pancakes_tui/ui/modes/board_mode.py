@@ -19,7 +19,7 @@ from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.board.painter import Easel, Spot
 from pancakes_tui.ui.modes.framed import FramedMode
 from pancakes_tui.ui.widgets.inspector import Inspection
-from pancakes_tui.ui.widgets.panel import Lines, Panel
+from pancakes_tui.ui.widgets.panel import Lines, Panel, cycled
 from pancakes_tui.world.geometry import Geometry
 
 BACKUP = "backup"  # a view of the cursor's state alone
@@ -232,14 +232,8 @@ class BoardMode(FramedMode):
             self.chosen = offered[(offered.index(current) + direction) % len(offered)]
             self.draw()
 
-    def view_after(self, direction: int) -> str:
-        views = self.views
-        if self.view in views:
-            return views[(views.index(self.view) + direction) % len(views)]
-        return views[0]
-
     def action_view(self, direction: int) -> None:
-        self.session.view = self.view_after(direction)
+        self.session.view = cycled(self.views, self.view, direction)
         self.draw()
 
     def action_zoom(self) -> None:

@@ -31,7 +31,7 @@ from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.modes.mode import Mode
 from pancakes_tui.ui.widgets.dialogs import Form
 from pancakes_tui.ui.widgets.palette import SERIES
-from pancakes_tui.ui.widgets.panel import Panel, spread, wrapped
+from pancakes_tui.ui.widgets.panel import Panel, cycled, spread, wrapped
 from pancakes_tui.world.level import Level
 
 LETTERS = "ABCD"
@@ -209,11 +209,7 @@ class Compare(Mode):
             self.action_run()
 
     def action_view(self, direction: int) -> None:
-        plots = self.plots
-        if self.plot in plots:
-            self.plot = plots[(plots.index(self.plot) + direction) % len(plots)]
-        else:
-            self.plot = plots[0]
+        self.plot = cycled(self.plots, self.plot, direction)
         self.draw()
 
     def action_parameters(self) -> None:

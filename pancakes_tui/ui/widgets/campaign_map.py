@@ -16,7 +16,7 @@ from pancakes_tui.ui.board.canvas import STRONG, Canvas, Pen, pill
 from pancakes_tui.ui.board.glyphs import about_text
 from pancakes_tui.ui.board.sprites import LARGE_SPRITE, ROBOT, sprite
 from pancakes_tui.ui.widgets.dialogs import Dialog
-from pancakes_tui.ui.widgets.panel import Panel, wrapped
+from pancakes_tui.ui.widgets.panel import Panel, cycled, wrapped
 from pancakes_tui.world.directions import MOVES
 
 PITCH, ACT_HEIGHT = 6, 4  # of a level, and of an act
@@ -102,7 +102,7 @@ class CampaignMap(Dialog[str]):
         (east, north), acts = MOVES[name], list(ACTS.values())
         act = next(i for i, names in enumerate(acts) if self.chosen in names)
         if east:
-            self.chosen = CAMPAIGN[(CAMPAIGN.index(self.chosen) + east) % len(CAMPAIGN)]
+            self.chosen = cycled(CAMPAIGN, self.chosen, east)
         else:
             names = acts[(act - north) % len(acts)]
             self.chosen = names[min(acts[act].index(self.chosen), len(names) - 1)]

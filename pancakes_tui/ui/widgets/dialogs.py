@@ -17,6 +17,7 @@ from textual.widgets.option_list import Option
 from pancakes_tui.engine.errors import PancakesError, printable
 from pancakes_tui.engine.parameters import Parameter, setting_text
 from pancakes_tui.ui import keys
+from pancakes_tui.ui.widgets.panel import cycled
 from pancakes_tui.world.level import Level
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ class Chooser(Select[str]):
         self._choices = choices
 
     def action_turn(self, by: int) -> None:
-        self.value = self._choices[(self._choices.index(str(self.value)) + by) % len(self._choices)]
+        self.value = cycled(self._choices, str(self.value), by)
 
 
 def _input(field: Parameter) -> Input | Chooser:

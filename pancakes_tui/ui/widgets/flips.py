@@ -28,7 +28,7 @@ from pancakes_tui.ui.board import Board
 from pancakes_tui.ui.board.canvas import PLAIN, STRONG, Pen
 from pancakes_tui.ui.board.painter import Easel
 from pancakes_tui.ui.widgets.dialogs import Dialog
-from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.ui.widgets.panel import Panel, cycled
 from pancakes_tui.world.grid_level import GridLevel
 
 
@@ -152,7 +152,7 @@ class Flips(Dialog[GridLevel]):
         self._strip.show(lines)
 
     def action_knob(self, direction: int) -> None:
-        self.knob = [*KNOBS][([*KNOBS].index(self.knob) + direction) % len(KNOBS)]
+        self.knob = cycled([*KNOBS], self.knob, direction)
         self._find()
 
     def action_apply(self) -> None:

@@ -42,6 +42,11 @@ def figure(label: str, value: str, style: str = "bold") -> Text:
     return Text.assemble((f"{label} ", "dim"), (value, style))
 
 
+def cycled(options: Sequence[str], current: str, by: int) -> str:
+    """So many further on, round and round; the first if `current` is not among them."""
+    return options[(options.index(current) + by) % len(options) if current in options else 0]
+
+
 def around(index: int, count: int, room: int) -> range:
     """The part of a list to show so that `index` is near the middle."""
     first = max(0, min(index - room // 2, count - room))

@@ -23,7 +23,7 @@ from pancakes_tui.ui.modes.board_mode import BoardMode
 from pancakes_tui.ui.modes.watch import watch_panels
 from pancakes_tui.ui.modes.watch.projector import FLAT_OUT, SPEEDS, WALKING_SPEED, Projector
 from pancakes_tui.ui.widgets.dialogs import Form, Menu
-from pancakes_tui.ui.widgets.panel import Panel
+from pancakes_tui.ui.widgets.panel import Panel, cycled
 from pancakes_tui.world.directions import MOVES
 
 OWN_AGENT = "An agent of your own…"
@@ -232,7 +232,7 @@ class Watch(BoardMode):
             projector.queue()
 
     def action_view(self, direction: int) -> None:
-        self.projector.view = self.view_after(direction)
+        self.projector.view = cycled(self.views, self.view, direction)
         self.projector.queue()
         self.draw()
 
