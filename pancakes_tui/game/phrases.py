@@ -28,6 +28,6 @@ def route_words(grid: Grid, route: Sequence[Step]) -> str:
     if not (route and route[-1].ends):
         return "never finishes"
     tile = grid.tile_at(route[-1].next_state)
-    name = " ".join(tile.name.split()) or grid.symbol_at(route[-1].next_state)
+    name = tile.called(grid.symbol_at(route[-1].next_state))
     where = f"ends at the {name}" if tile.terminal else "runs out of time"
     return f"{where} after {counted(len(route), 'step')}"

@@ -186,7 +186,7 @@ class Grid(Mapped):
         taken = defaultdict[str, list[int]](list)
         for bit, cell in enumerate(self.once_cells[:32]):
             if not (tile := self.tile_at(cell)).start:
-                name = " ".join(tile.name.split()) or self.symbol_at(cell)
+                name = tile.called(self.symbol_at(cell))
                 taken[name].append(state // self.n_places >> bit & 1)
         return ", ".join(
             f"{sum(bits)} of {counted(len(bits), name)}"

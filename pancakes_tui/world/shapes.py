@@ -92,6 +92,12 @@ class StateMap(StateList, Mapped):
     def runs_down(self) -> bool:
         return list(self.axes)[1] == "row"
 
+    @property
+    def drawn_axes(self) -> list[tuple[str, Sequence[str]]]:
+        """The name and ticks of the first two: from left to right, and from top to bottom."""
+        across, (name, ticks) = list(self.axes.items())[:2]
+        return [across, (name, ticks if self.runs_down else ticks[::-1])]
+
     @cached_property
     def _states(self) -> Ints:
         """By tick of each axis; −1 where there is none."""

@@ -35,12 +35,16 @@ class Tile:
         if self.start and self.obstacle:
             raise InputError(f"a start cannot be {self.obstacle}")
 
+    def called(self, symbol: str) -> str:
+        """Its name on one line, or its symbol if it has none."""
+        return " ".join(self.name.split()) or symbol
+
     def words(self, symbol: str, is_spent: bool) -> str:
         """Its name, and what it does."""
         kinds = {"start": self.start, "wall": self.wall}
         said = [f"a {kind}" for kind, applies in kinds.items() if applies and self.name != kind]
         effect = self.effect_words({}, is_spent)
-        return ", ".join([" ".join(self.name.split()) or symbol, *said, *filter(None, [effect])])
+        return ", ".join([self.called(symbol), *said, *filter(None, [effect])])
 
     def effect_words(self, glyphs: Mapping[str, str], is_spent: bool = False) -> str:
         """`glyphs` stand in for the symbols of other tiles."""

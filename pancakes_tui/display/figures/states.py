@@ -73,8 +73,7 @@ def map_figure(geometry: StateMap, solution: Solution, show: str) -> Figure:
         bar.set_ticks(used.tolist(), labels=[mdp.actions[action] for action in used])
     for y, x in np.argwhere(acts) if max(states.shape) <= 12 and show == "values" else ():
         heat.label(axes, x, y, values[y, x], 11, False)
-    (x_name, x_ticks), (y_name, y_ticks) = list(geometry.axes.items())[:2]
-    y_ticks = y_ticks if geometry.runs_down else y_ticks[::-1]
+    (x_name, x_ticks), (y_name, y_ticks) = geometry.drawn_axes
     for axis, ticks in ((axes.xaxis, x_ticks), (axes.yaxis, y_ticks)):
         every = 1 + len(ticks) // (MOST_NAMES // 2)
         axis.set_ticks(range(0, len(ticks), every), ticks[::every])

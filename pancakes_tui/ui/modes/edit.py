@@ -88,7 +88,7 @@ class Edit(BoardMode):
         for index, symbol in enumerate(symbols):
             tile = tiles.get(symbol, Tile(FENCE, "▐"))
             reward = "" if tile.reward is None else f" {signed(tile.reward)}"
-            name = " ".join(tile.name.split()) or symbol
+            name = tile.called(symbol)
             glyph = set_cell_size(glyph_of(symbol, tile, 2, self.game.is_ascii), 2)
             name = clipped(name, max(1, half - 4 - len(reward)))  # or +10 would be cut to +1
             label = f"{'›' if symbol == self.brush else ' '}{glyph} {name}{reward}"

@@ -22,8 +22,7 @@ class AxesPainter(LatticePainter):
 
     def draw(self, scene: Scene, easel: Easel) -> Drawing:
         geometry: StateMap = scene.geometry
-        (x_name, x_ticks), (y_name, y_ticks) = list(geometry.axes.items())[:2]
-        y_ticks = y_ticks if geometry.runs_down else y_ticks[::-1]
+        (x_name, x_ticks), (y_name, y_ticks) = geometry.drawn_axes
         inset = min(max(map(cell_len, y_ticks)), LONGEST_TICK) + 1
         inner = easel._replace(width=easel.width - inset, height=easel.height - 2)
         size = self.cell_size(scene, inner)
