@@ -28,7 +28,8 @@ class FogAttempt(Attempt[FogPuzzle]):
         grid, self.optimum = self.grid(), self.solve()
         if grid.once_cells or grid.tiles_act == "on-exit" or len(self.mdp.table.starts) > 1:
             raise InputError("fog needs one start, no once tiles, and tiles that act on entry")
-        if not best_route(self.optimum)[-1:] or not best_route(self.optimum)[-1].ends:
+        self.route = best_route(self.optimum)
+        if not (self.route and self.route[-1].ends):
             raise InputError("it cannot be won, as the best route never ends")
         self.rival = np.mean(
             [log.returns for log in trained(RIVAL, self.mdp, RIVAL_RUNS, RIVAL_EPISODES).logs],
@@ -86,7 +87,7 @@ class FogAttempt(Attempt[FogPuzzle]):
 
     def hint(self) -> str:
         grid = self.grid()
-        self.seen |= {cell for step in best_route(self.optimum) for cell in grid.crossing(step)}
+        self.seen |= {cell for step in self.route for cell in grid.crossing(step)}
         return "The fog has lifted along the best route."
 
     def answer(self) -> str:

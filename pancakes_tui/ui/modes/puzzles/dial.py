@@ -52,9 +52,11 @@ class DialMode(PuzzleMode[DialAttempt]):
     def _label(self, optimum: Solution | None) -> str:
         """A tick for the route that is wanted, or else what sets this one apart."""
         attempt, grid = self.attempt, self.attempt.grid()
+        if attempt.wins(optimum):
+            return "✓"
         route = attempt.route_under(optimum) if optimum else []
-        if attempt.wins(optimum) or not (route and route[-1].ends):
-            return "✓" if attempt.wins(optimum) else "∞"
+        if not (route and route[-1].ends):
+            return "∞"
         end = route[-1].next_state
         if end == attempt.wanted[-1].next_state:
             return counted(len(route), "step")

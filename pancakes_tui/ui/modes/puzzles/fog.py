@@ -28,15 +28,15 @@ class FogMode(PuzzleMode[FogAttempt]):
     def draw_puzzle(self) -> None:
         attempt, episode = self.attempt, self.attempt.episode
         count, robot = attempt.puzzle.episodes, episode.state
-        scene = Scene(attempt.known(), shown=robot, robot=robot, routes=[trail_of(episode.moves)])
-        unseen = set(range(self.geometry.n_places)) - attempt.seen
-        scene = replace(
-            scene, tints={} if self.shows_solver else dict.fromkeys(unseen, ("paper", 0.8))
-        )
+        scene = Scene(self.geometry, shown=robot, robot=robot, routes=[trail_of(episode.moves)])
         if self.shows_solver:
             picture = picture_of(attempt.optimum)
             picture = picture.swept(self.reel.share) if self.reel else picture
-            scene = replace(scene, geometry=self.geometry, layout="values", picture=picture)
+            scene = replace(scene, layout="values", picture=picture)
+        else:
+            unseen = set(range(self.geometry.n_places)) - attempt.seen
+            tints = dict.fromkeys(unseen, ("paper", 0.8))
+            scene = replace(scene, geometry=attempt.known(), tints=tints)
         if attempt.award and not self.reel:
             routes, notes = reviewed_routes(attempt.optimum, self.geometry, episode, None)
             scene = replace(scene, routes=routes, notes=notes)
