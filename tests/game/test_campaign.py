@@ -27,7 +27,7 @@ OBVIOUS = {
     "buttered-floor": ["eeeeee", "eenneeeess"],
     "dumbwaiter": ["eeeeee", "neennn"],
     "crosswind": ["eeeee"],
-    "last-orders": ["eeeeee"],
+    "last-orders": ["eeeeee", "n"],
     "berry-picking": ["neeeess", "swwnnnn"],
     "pantry-key": ["eennnneess"],
     "lucky-dip": ["eeeeee"],
@@ -98,6 +98,17 @@ def test_a_walk_is_won_by_thinking_and_never_by_luck(name):
             )
 
 
+@pytest.mark.parametrize("name", ["buttered-floor", "grand-brunch"])
+def test_ignoring_the_slips_earns_two_stars_however_they_fall(name):
+    hurried = optimum(name, noise=0)
+    earned = {stars(name, lambda now: hurried.at(now.time).policy[now.state], s) for s in range(40)}
+    assert earned == {2}
+
+
+def test_ignoring_the_clock_earns_two_stars_however_the_moves_stick():
+    assert {stars("last-orders", lambda _: EAST, seed) for seed in range(40)} == {2}
+
+
 def test_act_one_tells_the_truth():
     assert worth("pancakes", "nennnee") == optimum("pancakes").start_value == 4
     assert (
@@ -127,8 +138,8 @@ def test_act_one_tells_the_truth():
         for step in best_route(optimum("crosswind"))
         if step.next_state % 9 == 3
     } != {2}
-    beside, clock = cell("last-orders", 0, 2), optimum("last-orders")
-    assert (clock.at(8 - 4).policy[beside], clock.at(8 - 2).policy[beside]) == (NORTH, EAST)
+    beside, clock = cell("last-orders", 1, 1), optimum("last-orders")
+    assert (clock.at(8 - 4).policy[beside], clock.at(8 - 2).policy[beside]) == (NORTH, WEST)
     berries = optimum("berry-picking")
     assert (best_route(berries)[-1].next_state // 35).bit_count() == 2
     assert berries.start_value > worth("berry-picking", "swwnnnnesseeeeennssss")
@@ -316,6 +327,15 @@ def test_feeling_through_fog(name, best, obvious):
     for moves in (*obvious, *(key * 30 for key in "nesw")):
         award = played(moves).award
         assert award is None or award.stars < 3
+
+
+@pytest.mark.parametrize("name", ["lights-out", "trapdoors"])
+def test_the_fog_can_be_mapped_without_a_lucky_guess(name):
+    """Only a new exit cuts a search short, so the last episode can start with the whole map."""
+    attempt = attempt_at(name)
+    model = attempt.mdp
+    assert model.is_certain and not model.horizon
+    assert len(set(model.next_state[model.ends])) + 1 < attempt.puzzle.episodes
 
 
 def test_the_lessons_of_the_fog():

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from pancakes_tui import evaluate, load_level, solve
+from pancakes_tui import MDP, evaluate, load_level, solve
+from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.game.play.episode import Episode
-from pancakes_tui.game.play.review import account, advised
+from pancakes_tui.game.play.review import account, advised, mean_loss
 from pancakes_tui.study.comparison import optimum_of
 from pancakes_tui.world.directions import find_action
 from tests.making import level, levels
@@ -76,3 +77,14 @@ def test_following_any_advice_gets_to_an_ending_if_the_optimum_does(level, seed)
     chosen = (advised(solution) * (1 + rng.random(model.offered.shape))).argmax(axis=1)
     sure = (ends > 1 - 1e-9) & np.isfinite(solution.v)
     assert (evaluate(counting, chosen).v[sure] > 0).all()
+
+
+def test_a_mistake_after_a_rare_slip_counts_by_its_chance():
+    # One time in a hundred, going on lands in a side room, where the wrong door gives away 10.
+    P = [[[0, 0.01, 0.99], [0, 0, 1], [0, 0, 1]], [[0, 0, 0], [0, 0, 1], [0, 0, 1]]]
+    model = MDP.from_arrays(P, [[10, 0], [10, 0], [0, 0]], 1, start=0)
+    episode = Episode(model, np.random.default_rng(0))
+    episode.moves = [Step(0, 0, 0, 10, 1, 0, False, 0), Step(1, 0, 1, 0, 2, 0, True, 0)]
+    result = account(solve(model), episode)
+    assert (result.mistakes, result.stars) == (10, 3)
+    assert mean_loss(solve(model), episode) == pytest.approx(0.1)

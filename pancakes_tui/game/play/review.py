@@ -6,12 +6,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pancakes_tui.engine.arrays import Bools
+from pancakes_tui.engine.errors import PrecisionError
+from pancakes_tui.engine.evaluation import evaluate
+from pancakes_tui.engine.model.policies import evenly, marked
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.stars import MOST_STARS, after_hints, stake_of, stars_for_loss
 
 IDLE_MOVES = 2  # that are forgiven
+MOST_AVERAGED = 20_000  # states × horizon; beyond it, averaging would hold up the screen
 _advice: WeakKeyDictionary[Solution, Bools] = WeakKeyDictionary()
 
 
@@ -60,6 +64,29 @@ def judge(solution: Solution, move: Step) -> Judgement:
     return Judgement(0.0 if is_best else v - q, 0.0 if is_fair else luck, best, is_idle)
 
 
+def mean_loss(solution: Solution, episode: Episode) -> float:
+    """What the player's choices give away over all the runs that chance could have made of them.
+
+    A mistake is taken to be made at any other time in that state, and all else to be perfect.
+    """
+    mdp, time = solution.mdp, episode.start_time
+    if mdp.is_certain or mdp.n_rows > MOST_AVERAGED:
+        return np.inf
+    chosen = np.zeros((mdp.horizon or 1, *mdp.offered.shape), dtype=bool)
+    for move in episode.moves:
+        chosen[move.time, move.state, move.action] = True
+    habits = (chosen & ~solution.by_row("best").reshape(chosen.shape)).any(axis=0)
+    perfect = marked(mdp, solution.by_row("policy")).reshape(chosen.shape)
+    for otherwise in (habits, perfect):
+        chosen = np.where(chosen.any(axis=-1, keepdims=True), chosen, otherwise)
+    policy = evenly(chosen).reshape(-1, mdp.n_actions)
+    try:
+        achieved = evaluate(mdp, policy).at(time).v[episode.start]
+    except PrecisionError:
+        return np.inf
+    return float(solution.at(time).v[episode.start] - achieved) if np.isfinite(achieved) else np.inf
+
+
 def account(solution: Solution, episode: Episode) -> Account:
     """Of an episode that is over."""
     verdicts = [judge(solution, move) for move in episode.moves]
@@ -70,7 +97,9 @@ def account(solution: Solution, episode: Episode) -> Account:
     wrong, idle = sum(v.mistake != 0 for v in verdicts), sum(v.is_idle for v in verdicts)
     first = solution.at(episode.start_time)
     par, mistakes = float(first.v[episode.start]), float(sum(costs))
-    stars = stars_for_loss(mistakes, stake_of(first, par)) if wrong else MOST_STARS
+    # A slip leads to choices that most runs never face, and they must not cost a star in full.
+    loss = min(mistakes, mean_loss(solution, episode)) if wrong else 0.0
+    stars = stars_for_loss(loss, stake_of(first, par))
     stars = after_hints(min(stars, MOST_STARS - (idle > IDLE_MOVES)), len(episode.hints))
     had_seen = episode.saw_solver or episode.knew_answer
     had_help = had_seen or episode.was_undone or episode.was_placed or episode.hints
