@@ -6,6 +6,7 @@ from time import perf_counter
 import gymnasium
 import numpy as np
 
+from benchmarks.families import built
 from benchmarks.models import Case
 from pancakes_tui import load_level, train
 from pancakes_tui.engine.learning.learners import LEARNERS
@@ -61,3 +62,17 @@ def run():
     together = best_rate(lambda steps: entrant.compete(cliff, 8, None, 0, steps // 8), 80_000_000)
     gain = together / our_rate(cliff, "q-learning")
     print(f"\nEight runs on {os.cpu_count()} cores go {gain:.2f}× as fast as one run.")
+
+
+def sampling():
+    """Q-learning on 441 states and 11 actions, as car rental has, by the outcomes of each."""
+    rng, rates = np.random.default_rng(0), {}
+    for count in (3, 30, 441):
+        state, action, _ = np.ogrid[:441, :11, :1]
+        reached = rng.random((441, 11, 441)).argsort()[..., :count]
+        chances = rng.dirichlet(np.ones(count), (441, 11))
+        mdp = built(0.9, state, action, reached, chances, rng.random((441, 11, 1)))
+        rates[count] = our_rate(mdp, "q-learning", 5_000_000)
+    print("\n| outcomes of an action | ns a step | against three |\n|--:|--:|--:|")
+    for count, rate in rates.items():
+        print(f"| {count} | {1e9 / rate:.0f} | {rates[3] / rate:.1f}× |")

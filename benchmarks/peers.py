@@ -16,8 +16,12 @@ def with_sink(mdp):
     offered = mdp.offered.copy()
     offered[~mdp.has_actions, 0] = True
     pairs = np.flatnonzero(offered)
+    rows = mdp.probability * ~mdp.ends, mdp.next_state, mdp.offsets
+    continuing = csr_array(rows, shape=(offered.size, mdp.n_states), copy=True)
+    continuing.sum_duplicates()
+    continuing.eliminate_zeros()
     ending = np.where(mdp.offered, mdp.end_chance, 1).reshape(-1, 1)
-    P = hstack([mdp.continuing, csr_array(ending)], format="csr")[pairs]
+    P = hstack([continuing, csr_array(ending)], format="csr")[pairs]
     state, r = pairs // mdp.n_actions, mdp.r.ravel()[pairs]
     if not P[:, [-1]].nnz:
         return state, r, P[:, :-1]

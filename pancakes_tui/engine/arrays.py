@@ -12,3 +12,9 @@ Bools = NDArray[np.bool_]
 
 def counters(shape: int | tuple[int, ...]) -> Ints:
     return np.zeros(shape, dtype=np.int64)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Read-only. Numba would compile a kernel twice if its arrays were so only sometimes."""
+    array.setflags(write=False)
+    return array

@@ -45,6 +45,13 @@ def missing_extra(extra: str, package: str) -> str:
     return f'this needs {package}. In the pancakes-tui folder, run: pip install ".[{extra}]"'
 
 
+def too_large_without(package: str) -> InputError:
+    return InputError(
+        f"this level is too large to solve without {package}. "
+        "Make it smaller, or use pancakes-tui as pip installs it."
+    )
+
+
 def printable(text: str) -> str:
     """Text that cannot give orders to a terminal."""
     return CONTROL.sub("\ufffd", text)

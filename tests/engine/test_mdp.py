@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -91,3 +92,12 @@ def test_arrays_by_state_first():
     for rewards in (R, np.repeat(R[:, :, None], 3, axis=2)):
         model = MDP.from_arrays(by_state, rewards, 0.5, layout="sas")
         assert_allclose(solve(model).v, [32 / 7, 36 / 7, 0])
+
+
+def test_an_action_with_many_outcomes_is_sampled_by_its_cumulative_chances():
+    P = np.random.default_rng(0).dirichlet(np.ones(40), (2, 40))
+    model = MDP.from_arrays(P, np.ones(40), 0.9)
+    ours, theirs = np.random.default_rng(1), np.random.default_rng(1)
+    for state, action in product(range(40), [0, 1] * 10):
+        expected = np.searchsorted(P[action, state].cumsum(), theirs.random(), side="right")
+        assert model.step(state, action, ours).next_state == expected

@@ -15,16 +15,20 @@ from numpy.typing import ArrayLike
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import MAX_ENTRIES, InputError, check_limit
+from pancakes_tui.engine.model.bellman import ROUNDING, Bellman, bellman_of
 from pancakes_tui.engine.model.building import SUM_TOLERANCE, packed
 from pancakes_tui.engine.model.matrices import outcomes_in_matrices
-from pancakes_tui.engine.model.sampling import Table, Transition, sample, sample_start
+from pancakes_tui.engine.model.sampling import (
+    MANY_OUTCOMES,
+    Table,
+    Transition,
+    sample,
+    sample_start,
+)
 from pancakes_tui.engine.model.toy_text import outcomes_in_environment
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-# A sum this small beside its terms, such as 0.1 + 0.2 − 0.3, is zero but for rounding.
-ROUNDING = 1e-13
 
 
 class Outcome(NamedTuple):
@@ -151,10 +155,21 @@ class MDP:
 
     @cached_property
     def table(self) -> Table:
+        if np.diff(self.offsets).max() <= MANY_OUTCOMES:
+            return self._plain_table
+        # Taking 1 off at the end of each action keeps the sums small, and so accurate.
+        steps = self.probability.copy()
+        steps[self.offsets[1:][self.offered.ravel()] - 1] -= 1
+        return self._plain_table._replace(cumulative=np.cumsum(steps, out=steps))
+
+    @cached_property
+    def _plain_table(self) -> Table:
+        """Without what only speeds up sampling."""
         starts = np.flatnonzero(self.start)
         sizes = self.n_states, self.n_actions, float(self.gamma), int(self.horizon or 0)
         outcomes = self.probability, self.next_state, self.reward, self.reward_sd, self.ends
-        return Table._make((*sizes, self.offsets, *outcomes, starts, np.cumsum(self.start[starts])))
+        starting = starts, np.cumsum(self.start[starts])
+        return Table._make((*sizes, self.offsets, *outcomes, np.zeros(0), *starting))
 
     @property
     def first_start(self) -> int:
@@ -196,50 +211,36 @@ class MDP:
             chances[outcome.next_state] += outcome.probability
         return chances
 
-    def expect(self, by_outcome: Floats | Bools) -> Floats:
-        """The mean of a quantity over each action's outcomes, by state and action."""
-        means = np.zeros(self.offered.shape)
-        firsts = self.offsets[:-1][self.offered.ravel()]
-        means[self.offered] = np.add.reduceat(self.probability * by_outcome, firsts)
-        return means
+    @cached_property
+    def bellman(self) -> Bellman:
+        """The table as solvers see it."""
+        return bellman_of(self._plain_table)
 
     @cached_property
     def r(self) -> Floats:
         """r(s, a): the expected reward, by state and action."""
-        mean = self.expect(self.reward)
-        mean[np.abs(mean) <= self.r_rounding] = 0
-        return mean
+        return np.where(self.offered, self.bellman.by_action(self.bellman.r), 0)
 
     @cached_property
     def r_rounding(self) -> Floats:
         """How far rounding can put r(s, a) out."""
-        return ROUNDING * self.expect(np.abs(self.reward))
+        return ROUNDING * self.bellman.expect(np.abs(self.reward))
 
-    @cached_property
+    @property
     def end_chance(self) -> Floats:
         """By state and action."""
-        return self.expect(self.ends)
+        return self.bellman.by_action(self.bellman.end_chance)
 
     @cached_property
     def matrix(self) -> csr_array:
         """The sparse (S·A) × S matrix of p(s′ | s, a)."""
-        return self._sparse(self.probability)
-
-    @cached_property
-    def continuing(self) -> csr_array:
-        """`matrix` without the outcomes that end the episode."""
-        return self._sparse(np.where(self.ends, 0, self.probability))
-
-    def _sparse(self, chances: Floats) -> csr_array:
         from scipy.sparse import csr_array
 
-        shape = (self.offered.size, self.n_states)
-        matrix = csr_array((chances, self.next_state, self.offsets), shape=shape, copy=True)
+        rows = self.probability, self.next_state, self.offsets
+        matrix = csr_array(rows, shape=(self.offered.size, self.n_states), copy=True)
         matrix.sum_duplicates()
-        matrix.eliminate_zeros()
         return matrix
 
     def lookahead(self, v: Floats) -> Floats:
         """q(s, a) = r(s, a) + γ Σ p(s′ | s, a) v(s′), and −∞ where the action is not offered."""
-        ahead = (self.continuing @ v).reshape(self.offered.shape)
-        return np.where(self.offered, self.r + self.gamma * ahead, -np.inf)
+        return self.bellman.lookahead(v)

@@ -4,22 +4,34 @@ It has one row per state, or, if it depends on time, one per time step and state
 """
 
 from functools import reduce
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
 
-NO_ACTION = -1
 TIE = 1e-10
 
 
+def _across(combine: np.ufunc, table: NDArray[Any]) -> NDArray[Any]:
+    """`combine.reduce(table, axis=1)`, which NumPy is many times slower at when rows are short."""
+    is_narrow = 1 < table.shape[1] < 12
+    return np.asarray(reduce(combine, table.T) if is_narrow else combine.reduce(table, axis=1))
+
+
 def row_max(q: Floats | Ints) -> Floats:
-    """`q.max(axis=1)`, which NumPy is many times slower at when rows are short."""
-    top: Floats = reduce(np.maximum, q.T) if q.shape[1] < 12 else q.max(axis=1)
-    return top
+    return _across(np.maximum, q)
+
+
+def row_any(marks: Bools) -> Bools:
+    return _across(np.logical_or, marks)
+
+
+def row_count(marks: Bools) -> Ints:
+    return _across(np.add, marks.astype(np.int32))
 
 
 def tied_best(q: Floats, offered: Bools, slack: Floats | float = 0.0) -> Bools:

@@ -7,6 +7,8 @@ from numpy.random import Generator
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.runtime.jit import kernel, span, unsigned
 
+MANY_OUTCOMES = 12  # from here, bisecting beats counting
+
 
 class Table(NamedTuple):
     """The arrays of an `MDP`, which describes them."""
@@ -21,6 +23,7 @@ class Table(NamedTuple):
     reward: Floats
     reward_sd: Floats
     ends: Bools
+    cumulative: Floats  # by outcome, within its action; empty unless some action has many
     starts: Ints
     start_cumulative: Floats
 
@@ -52,6 +55,17 @@ def offers(table: Table, state: int, action: int) -> bool:
 
 
 @kernel
+def first_above(cumulative: Floats, first: int, last: int, draw: float) -> int:
+    """The first entry that exceeds the draw, or else the last. It bisects without branching."""
+    low, count = unsigned(first), unsigned(last - first + 1)
+    while count > 1:
+        half = count >> unsigned(1)
+        low += half * unsigned(cumulative[low + half - unsigned(1)] <= draw)
+        count -= half
+    return int(low)
+
+
+@kernel
 def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
     """Draws (s′, r) from p(s′, r | s, a)."""
     pair = state * table.n_actions + action
@@ -59,7 +73,9 @@ def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
     if last < first:
         raise ValueError("an action was taken that its state does not offer")
     branch = 0
-    if first < last:
+    if last - first >= MANY_OUTCOMES:
+        branch = first_above(table.cumulative, first, last, rng.random()) - first
+    elif first < last:
         # Counting, where stopping early would do, spares the processor a guess that it would miss.
         left = rng.random()
         for i in span(first, last):
@@ -94,15 +110,9 @@ def row_of(table: Table, state: int, time: int) -> int:
 
 @kernel
 def sample_start(table: Table, rng: Generator) -> int:
-    low, high = 0, len(table.starts) - 1
-    draw = rng.random() if low < high else 0.0
-    while low < high:
-        middle = (low + high) // 2
-        if draw < table.start_cumulative[middle]:
-            high = middle
-        else:
-            low = middle + 1
-    return int(table.starts[low])
+    last = len(table.starts) - 1
+    draw = rng.random() if last > 0 else 0.0
+    return int(table.starts[first_above(table.start_cumulative, 0, last, draw)])
 
 
 @kernel

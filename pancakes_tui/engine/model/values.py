@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
+from pancakes_tui.engine.model.bellman import NO_ACTION
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import NO_ACTION, tied_best
+from pancakes_tui.engine.model.policies import tied_best
 
-ACCURACY = 1e-6  # of any value, relative to max(1, |v|)
+ACCURACY = 1e-6  # of any value, relative to |v| or, if that is larger, the smallest reward
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +82,7 @@ class Solution(Values):
 
     chosen: Ints | None = None  # set where being greedy is not enough to attain v
     error: Floats | float = 0.0  # a bound on the error of v, beyond rounding
+    method: str = "sweeps"  # what found it
 
     @cached_property
     def best(self) -> Bools:
@@ -94,8 +96,3 @@ class Solution(Values):
         if self.chosen is not None:
             return self.chosen
         return np.where(self.mdp.has_actions, self.best.argmax(axis=1), NO_ACTION)
-
-    def with_q(self, q: Floats) -> Self:
-        """Spares a second lookahead when the solver has just made one."""
-        vars(self)["q"] = q
-        return self

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pancakes_tui.engine.analysis.undiscounted import finite_part
+from pancakes_tui.engine.analysis.undiscounted import bounded_part, finite_part
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
@@ -45,8 +45,10 @@ class PolicyIteration(Planner):
         if mdp.horizon:
             raise InputError("with a horizon the policy depends on time; use backward induction")
         super().__init__(mdp, settings)
-        problem = finite_part(mdp)
-        self.policies, self.infinite = problem.policies, problem.infinite
+        bounded, gaining = bounded_part(mdp)
+        part = finite_part(bounded)
+        self.policies = part.policies
+        self.infinite: Floats = np.select([gaining >= 0, part.hopeless], [np.inf, -np.inf], 0.0)
         self.states = np.flatnonzero(mdp.has_actions & (self.infinite == 0))
         if not len(self.states):
             raise InputError("no ending can be reached, so every policy is worth −∞")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pancakes_tui.engine.arrays import Floats, Ints
-from pancakes_tui.engine.model.mdp import MDP, ROUNDING
+from pancakes_tui.engine.model.bellman import ROUNDING
+from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.sampling import Table, offers
 from pancakes_tui.engine.parameters import Settings, built, parameter
 from pancakes_tui.engine.planning.planner import BACKUP_SHOWS, EACH_STATE, UNTIL_SETTLED, Planner

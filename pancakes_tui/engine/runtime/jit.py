@@ -8,6 +8,7 @@ compiled runs give the same bits.
 import hashlib
 import os
 import shutil
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable
@@ -62,11 +63,17 @@ def span(low: Any, high: Any) -> range:
     return range(unsigned(low), unsigned(high))
 
 
-def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
+def fitted(
+    function: Callable[P, R], work: float = 0, patience: float = PATIENCE_SECONDS
+) -> Callable[P, R]:
     """The form of a kernel that suits a job of about `work` inner-loop turns."""
-    pays = function in _compiled or work > LARGE_JOB or _plain_seconds[function] > PATIENCE_SECONDS
-    ordered = COMPILES.get()
-    if ordered or (ordered is None and pays):
+    compiles = COMPILES.get()
+    if compiles is None:
+        if function in _compiled:
+            return compiled(function)
+        pays = work > LARGE_JOB or _plain_seconds[function] > patience or _is_at_hand(function)
+        compiles = pays and can_compile()
+    if compiles:
         return compiled(function)
 
     def timed(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -78,13 +85,34 @@ def fitted(function: Callable[P, R], work: float = 0) -> Callable[P, R]:
     return timed
 
 
+@cache
+def can_compile() -> bool:
+    """A browser has no Numba."""
+    try:
+        _numba()
+    except ImportError:
+        return False
+    return True
+
+
+def _is_at_hand(function: Callable[..., Any]) -> bool:
+    """Numba is loaded, and has compiled this kernel on some earlier day."""
+    return sys.modules.get("numba") is not None and function.__name__ in _cached_names()
+
+
+@cache
+def _cached_names() -> set[str]:
+    """Numba names its files `module.function-line.…`."""
+    return {file.name.split("-")[0].split(".")[-1] for file in _cache_folder().glob("*/*.nbi")}
+
+
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """The kernel as machine code, which runs without the GIL."""
-    if function not in _compiled or getattr(_compiled[function], "signatures", 1) == []:
+    if function not in _compiled or not getattr(_compiled[function], "overloads", True):
         report("compiling")
-    with _lock:
-        if function not in _compiled:
-            _compiled[function] = _compile(function)
+        with _lock:
+            if function not in _compiled:
+                _compiled[function] = _compile(function)
     dispatcher: Callable[P, R] = _compiled[function]
     return dispatcher
 
