@@ -4,84 +4,137 @@ Sets of actions are boolean arrays by state and action.
 """
 
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from pancakes_tui.engine.analysis.chain import Chain, reachable
-from pancakes_tui.engine.arrays import Bools, Floats, Ints
-from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import NO_ACTION, random_policy
-from pancakes_tui.engine.runtime.jit import fitted
+from pancakes_tui.engine.analysis.components import UNREACHED, components
+from pancakes_tui.engine.arrays import Bools, Floats, Ints, frozen
+from pancakes_tui.engine.model.bellman import NO_ACTION, Bellman, outcomes_of
+from pancakes_tui.engine.model.policies import row_any, row_count
+from pancakes_tui.engine.runtime.jit import span, unsigned
 from pancakes_tui.engine.runtime.reporting import report
 
 FAR = np.iinfo(np.int32).max
 
 
-def search_backwards(into: Any, allowed: Bools, left: Ints, distance: Ints, queue: Ints) -> None:
-    """Breadth first, from the states with nothing `left`, which stand first in the queue.
+class Arrivals(NamedTuple):
+    """Entries `first[t]` up to `first[t + 1]` are the pairs that can lead to state t."""
 
-    Each allowed action that can lead to a state found is struck off, and counts against its own
+    first: Ints
+    pair: Ints
+
+
+def sort_by_target(bellman: Bellman, into: Arrivals) -> None:
+    for target in bellman.target:
+        into.first[unsigned(target)] += 1
+    for state in span(1, len(into.first)):
+        into.first[state] += into.first[unsigned(state - 1)]
+    for pair in range(len(bellman.r) - 1, -1, -1):
+        for i in outcomes_of(bellman.offsets, pair):
+            target = unsigned(bellman.target[i])
+            into.first[target] -= 1
+            into.pair[unsigned(into.first[target])] = pair
+
+
+def search_backwards(
+    into: Arrivals, allowed: Bools, left: Ints, distance: Ints, queue: Ints
+) -> None:
+    """Breadth first, from the states with nothing `left`.
+
+    Each allowed pair that can lead to a state found is struck off, and counts against its own
     state's `left`. That state is found in turn when nothing is left.
     """
-    bounds, pairs = into
-    head = queued = 0
-    while queued < len(queue) and left[queue[queued]] == 0:
-        queued += 1
+    head, queued, n_actions = 0, 0, unsigned(len(allowed) // len(left))
+    for state in span(0, len(left)):
+        distance[state], queue[unsigned(queued)] = FAR if left[state] else 0, state
+        queued += left[state] == 0
     while head < queued:
-        reached = queue[head]
+        reached = queue[unsigned(head)]
         head += 1
-        for i in range(bounds[reached], bounds[reached + 1]):
-            state, action = divmod(pairs[i], allowed.shape[1])
-            if left[state] > 0 and allowed[state, action]:
-                allowed[state, action] = False
+        for i in outcomes_of(into.first, reached):
+            pair = unsigned(into.pair[i])
+            if allowed[pair] and left[pair // n_actions] > 0:
+                allowed[pair], state = False, pair // n_actions
                 left[state] -= 1
                 if left[state] == 0:
-                    distance[state], queue[queued] = distance[reached] + 1, state
+                    distance[state], queue[unsigned(queued)] = (
+                        distance[unsigned(reached)] + 1,
+                        state,
+                    )
                     queued += 1
 
 
+def strike_leavers(bellman: Bellman, label: Ints, allowed: Bools) -> bool:
+    """Strikes off each pair that can leave its state's component. True if there was any."""
+    struck = False
+    for state in span(0, bellman.n_states):
+        for pair in span(state * bellman.n_actions, (state + 1) * bellman.n_actions):
+            if allowed[pair]:
+                for i in outcomes_of(bellman.offsets, pair):
+                    if label[unsigned(bellman.target[i])] != label[state]:
+                        allowed[pair], struck = False, True
+    return struck
+
+
+def measure_steps(bellman: Bellman, distance: Ints, nearer: Bools, ahead: Floats) -> None:
+    """Of the pairs in `nearer`, keeps those that may get nearer, and fills in `ahead` for them."""
+    for state in span(0, bellman.n_states):
+        here = int(distance[state]) + 0
+        for pair in span(state * bellman.n_actions, (state + 1) * bellman.n_actions):
+            nearest, mean = here, 0.0
+            if nearer[pair] and here < FAR:
+                for i in outcomes_of(bellman.offsets, pair):
+                    there = distance[unsigned(bellman.target[i])]
+                    nearest = min(nearest, there)
+                    mean += bellman.chance[i] * min(there, here + 2)
+            nearer[pair], ahead[pair] = nearest < here, mean if nearest < here else np.inf
+
+
 class Graph:
-    def __init__(self, mdp: MDP) -> None:
-        self.mdp = mdp
+    def __init__(self, bellman: Bellman) -> None:
+        self.bellman = bellman
+        self.can_end_now = bellman.by_action(bellman.end_chance) > 0
 
     @cached_property
-    def _incoming(self) -> tuple[Ints, Ints]:
-        """For each state, the pairs that can lead to it."""
-        by_next_state = self.mdp.continuing.tocsc()
-        return by_next_state.indptr.astype(np.int32), by_next_state.indices.astype(np.int32)
+    def _arrivals(self) -> Arrivals:
+        bellman = self.bellman
+        into = Arrivals(np.zeros(bellman.n_states + 1, np.int32), np.empty_like(bellman.target))
+        bellman.run(sort_by_target)(bellman, into)
+        return into
 
     def _search(self, allowed: Bools, left: Ints) -> tuple[Bools, Ints]:
         """The actions that were not struck off, and the distances."""
-        kept, distance = np.array(allowed), np.where(left == 0, 0, FAR)
-        search = fitted(search_backwards, len(self.mdp.probability))
-        search(self._incoming, kept, left, distance, np.argsort(left != 0, kind="stable"))
-        return kept, distance
+        kept, (distance, queue) = allowed.flatten(), np.empty((2, len(left)), dtype=np.int32)
+        search = self.bellman.run(search_backwards)
+        search(self._arrivals, kept, left.astype(np.int32), distance, queue)
+        return kept.reshape(allowed.shape), distance
 
-    def _edges(self, allowed: Bools) -> tuple[Ints, Ints]:
-        """(pair, next state) of each way in which an allowed action can continue."""
-        edges = self.mdp.continuing.tocoo()
-        kept = allowed.ravel()[edges.row]
-        return edges.row[kept], edges.col[kept]
+    def _keeping_to(self, allowed: Bools) -> Bellman:
+        """Every other action ends the episode."""
+        bellman = self.bellman
+        kept = np.repeat(allowed.ravel(), np.diff(bellman.offsets))
+        return bellman._replace(target=frozen(np.where(kept, bellman.target, bellman.n_states)))
 
-    def reachable(self) -> Bools:
-        """The states that some episode can be in."""
-        return reachable(Chain.of(self.mdp, random_policy(self.mdp)).P, self.mdp.start > 0)
+    def reachable(self, sources: Bools, allowed: Bools | None = None) -> Bools:
+        """The sources, and every state that allowed actions can lead to from one."""
+        bellman = self.bellman if allowed is None else self._keeping_to(allowed)
+        reached: Bools = components(bellman, np.flatnonzero(sources)).label != UNREACHED
+        return reached
 
     def distance(self, allowed: Bools, goals: Bools) -> Ints:
         """The fewest steps to a goal, with luck; `FAR` if there is no way."""
-        return self._search(allowed, np.where(goals, 0, 1))[1]
+        if not goals.any():
+            return np.full(len(goals), FAR, dtype=np.int32)
+        return self._search(allowed, (~goals).view(np.int8))[1]
 
     def can_end(self, allowed: Bools) -> Bools:
         """The states where an allowed action has a chance to end the episode at once."""
-        states: Bools = np.any(allowed & (self.mdp.end_chance > 0), axis=1)
-        return states
+        return row_any(allowed & self.can_end_now)
 
     def sustainable(self, allowed: Bools) -> Bools:
         """The allowed actions after which one can keep to allowed actions, come what may."""
-        return self._search(allowed, allowed.sum(axis=1))[0]
+        return self._search(allowed, row_count(allowed))[0] if allowed.any() else allowed
 
     def surely_ending(self, allowed: Bools, havens: Bools) -> Bools:
         """The allowed actions after which an ending or a haven can still be made certain."""
@@ -95,19 +148,13 @@ class Graph:
 
     def looping(self, allowed: Bools) -> tuple[Bools, Ints]:
         """The actions that a policy can repeat for ever, and each state's end component."""
-        n_states, n_actions = allowed.shape
-        allowed = allowed & (self.mdp.end_chance == 0)
-        while True:
+        allowed, bellman = allowed & ~self.can_end_now, self.bellman
+        while (allowed := self.sustainable(allowed)).any():
             report("looking for loops")
-            allowed = self.sustainable(allowed)
-            pair, target = self._edges(allowed)
-            source = pair // n_actions
-            moves = csr_array((np.ones(len(pair)), (source, target)), shape=(n_states, n_states))
-            _, component = connected_components(moves, connection="strong")
-            leaving = pair[component[source] != component[target]]
-            if not len(leaving):
-                return allowed, component
-            allowed.flat[leaving] = False
+            label = components(self._keeping_to(allowed)).label
+            if not bellman.run(strike_leavers)(bellman, label, allowed.reshape(-1)):
+                return allowed, label
+        return allowed, np.arange(bellman.n_states, dtype=np.int32)
 
     def heading(self, allowed: Bools, goals: Bools | None = None) -> Ints:
         """A policy that makes for the goals, or for an ending; −1 where it cannot get there.
@@ -115,15 +162,12 @@ class Graph:
         Each action has a chance of getting nearer, and is the one that gets nearest on average.
         """
         nearer, ahead = self.nearing(allowed, goals)
-        return np.where(
-            nearer.any(axis=1), np.where(nearer, ahead, np.inf).argmin(axis=1), NO_ACTION
-        )
+        return np.where(row_any(nearer), ahead.argmin(axis=1), NO_ACTION)
 
     def nearing(self, allowed: Bools, goals: Bools | None = None) -> tuple[Bools, Floats]:
         """The allowed actions that may get nearer, and how far off each leaves one on average."""
-        mdp = self.mdp
         distance = self.distance(allowed, self.can_end(allowed) if goals is None else goals)
-        here = np.repeat(distance, np.diff(mdp.offsets[:: mdp.n_actions]))
-        there = np.where(mdp.ends, -1 if goals is None else FAR, distance[mdp.next_state])
-        nearer = allowed & (mdp.expect(there < here) > 0) & (distance < FAR)[:, None]
-        return nearer, mdp.expect(1.0 * np.minimum(there, here + 2))
+        distance = np.append(distance, np.int32(-1 if goals is None else FAR))
+        nearer, ahead = allowed.flatten(), np.empty(allowed.size)
+        self.bellman.run(measure_steps)(self.bellman, distance, nearer, ahead)
+        return nearer.reshape(allowed.shape), ahead.reshape(allowed.shape)
