@@ -52,7 +52,7 @@ def test_a_name_means_one_thing():
 def test_importing_changes_no_global_setting():
     script = f"""
 import gc, importlib, os, signal, sys
-import matplotlib, numpy
+import gymnasium, matplotlib, numpy
 def settings():
     process = gc.get_threshold(), sys.getswitchinterval(), signal.getsignal(signal.SIGINT)
     return dict(os.environ), str(matplotlib.rcParams), numpy.geterr(), sys.stdin, process

@@ -15,6 +15,7 @@ from pancakes_tui.engine.model.values import Values
 from pancakes_tui.engine.planning.sweeps import after_sweeps, backward_induction, repeat_sweeps
 from pancakes_tui.engine.runtime.jit import fitted
 from pancakes_tui.engine.runtime.reporting import report
+from pancakes_tui.engine.solver.scoring import policy_values
 
 SAMPLED = {"monte-carlo": "mc-prediction", "td": "td-prediction"}
 EVALUATION_METHODS = ("exact", "sweeps", *SAMPLED)
@@ -51,7 +52,7 @@ def evaluate(
         return Values(mdp, backward_induction(mdp, chances))
     if method == "sweeps":
         return Values(mdp, _swept(mdp, chances, in_place)[None])
-    return Values(mdp, Chain.of(mdp, chances).values()[None])
+    return Values(mdp, policy_values(mdp, chances)[None])
 
 
 def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
@@ -60,7 +61,7 @@ def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
     Sweeping ones with no rewards gives the weight that the starting guess still has. The error is
     at most that weight times the largest true value.
     """
-    known, settled = Chain.of(mdp, policy).settled()
+    known, settled = Chain.of(mdp.bellman, policy).settled()
     open_states = ~known & mdp.has_actions
     states, v = np.flatnonzero(open_states), np.zeros(mdp.n_states)
     weight = open_states.astype(np.float64)
@@ -86,7 +87,7 @@ def _sampled(mdp: MDP, policy: Floats, learner: str, episodes: int = 10_000, **m
 
     known, settled = np.zeros(mdp.n_states, dtype=bool), np.zeros(mdp.n_states)
     if not mdp.horizon:
-        known, settled = Chain.of(mdp, policy).settled()
+        known, settled = Chain.of(mdp.bellman, policy).settled()
     by_time = np.tile(settled, ((mdp.horizon or 0) + 1, 1))
     if (open_states := mdp.has_actions & ~known).any():
         ends = mdp.ends | known[mdp.next_state]

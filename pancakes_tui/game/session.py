@@ -10,6 +10,7 @@ from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.model.sampling import Step
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.runtime.reporting import report
+from pancakes_tui.engine.solver.solving import sharpened, solve
 from pancakes_tui.game.edit.document import Document
 from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.play.review import advised
@@ -165,9 +166,7 @@ class Session:
 
 def solved(level: Level) -> Solution:
     """With all that a screen will ask for worked out, so that no key has to wait for it."""
-    from pancakes_tui.engine.solver.solving import solve
-
     report("building")
-    solution = solve(level.mdp())
+    solution = sharpened(solve(level.mdp()))
     _ = solution.v, advised(solution)
     return solution

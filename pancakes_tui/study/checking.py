@@ -1,7 +1,7 @@
 """Marks every part of an answer, and says why."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from pancakes_tui.engine.errors import InputError, PancakesError
 from pancakes_tui.engine.evaluation import evaluate
 from pancakes_tui.engine.model.policies import evenly, greedy_policy, offered_by_row, tied_best
 from pancakes_tui.engine.model.values import Solution, Values
-from pancakes_tui.engine.solver.solving import solve
+from pancakes_tui.engine.solver.solving import sharpened, solve
 from pancakes_tui.formats.answers.parts import Answer, Part, Reading
 from pancakes_tui.formats.answers.reading import read_answer, read_policy
 from pancakes_tui.formats.sheet import quoted
@@ -106,12 +106,14 @@ class Marker:
 
     def _truth(self, sweeps: int | None) -> Values:
         if self.policy is None:
-            return solve(self.mdp, sweeps=sweeps, in_place=self.question.in_place)
+            solution = solve(self.mdp, sweeps=sweeps, in_place=self.question.in_place)
+            # The policy that `solve` gives is always a right answer.
+            return replace(sharpened(solution), chosen=solution.chosen)
         return evaluate(self.mdp, self.policy, sweeps=sweeps, in_place=self.question.in_place)
 
     @cached_property
     def _reachable(self) -> Bools:
-        return Graph(self.mdp).reachable()
+        return Graph(self.mdp.bellman).reachable(self.mdp.start > 0)
 
     def mark(self, answer: Answer) -> list[Verdict]:
         verdicts = [verdict for part in answer.parts for verdict in self._mark(part)]

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pancakes_tui.engine.analysis.chain import Chain, reachable
+from pancakes_tui.engine.analysis.chain import Chain
 from pancakes_tui.engine.analysis.graph import FAR, Graph
-from pancakes_tui.engine.analysis.improvement import chain_of
 from pancakes_tui.engine.arrays import Bools, Floats
 from pancakes_tui.engine.errors import PrecisionError
 from pancakes_tui.engine.model.mdp import MDP
-from pancakes_tui.engine.model.policies import evenly, marked
+from pancakes_tui.engine.model.policies import marked
 from pancakes_tui.engine.model.values import ACCURACY, Solution
 from pancakes_tui.engine.solver.scoring import start_value
 
@@ -39,7 +38,7 @@ def shortfall(solution: Solution, achieved: float) -> float:
     if achieved == best or best == -np.inf:
         return 0.0
     gap = best - achieved if np.isfinite(achieved) else np.inf
-    size = max(np.abs(solution.v[starts]).max(), 1 if np.any(solution.error) else 0)
+    size = max(np.abs(solution.v[starts]).max(), solution.mdp.bellman.unit * np.any(solution.error))
     rounding = solution.mdp.r_rounding[starts].max()
     return 0.0 if gap <= 2 * ACCURACY * size + rounding else gap
 
@@ -47,11 +46,12 @@ def shortfall(solution: Solution, achieved: float) -> float:
 def reached_by(mdp: MDP, chosen: Bools) -> Bools:
     """The rows that an episode can come to, taking only the chosen actions."""
     if not mdp.horizon:
-        return reachable(Chain.of(mdp, evenly(chosen)).P, mdp.start > 0)
+        return Graph(mdp.bellman).reachable(mdp.start > 0, chosen)
     by_time, slices = [mdp.start > 0], chosen.reshape(-1, *mdp.offered.shape)
     for time in range(mdp.horizon - 1):
         pairs = slices[time % len(slices)] & by_time[-1][:, None]
-        by_time.append(pairs.ravel() @ mdp.continuing > 0)
+        goes_on = np.repeat(pairs.ravel(), np.diff(mdp.offsets)) & ~mdp.ends
+        by_time.append(np.bincount(mdp.next_state[goes_on], minlength=mdp.n_states) > 0)
     return np.concatenate(by_time)
 
 
@@ -67,14 +67,14 @@ def mark_policy(solution: Solution, policy: Floats, ties_are_free: bool = False)
     if is_ours and not faulty.any():
         return PolicyMarks(solution.start_value, 0.0, wrong, faulty, nowhere)
     try:
-        achieved = start_value(mdp, policy)
+        achieved = start_value(mdp, policy, is_sharp=not np.any(solution.error))
     except PrecisionError:
         if not faulty.any():
             raise
         return PolicyMarks(np.nan, np.nan, wrong, faulty, nowhere)
     regret, circling = shortfall(solution, achieved), nowhere
     if not (mdp.horizon or (regret and faulty.any())):
-        endless = reached & Chain.of(mdp, policy).never_ends()
+        endless = reached & Chain.of(mdp.bellman, policy).never_ends()
         circling = endless if regret else _stalled(solution, policy, endless)
     return PolicyMarks(achieved, regret, wrong, faulty, circling)
 
@@ -92,11 +92,11 @@ def _stalled(solution: Solution, policy: Floats, endless: Bools) -> Bools:
     floor = pay / (1 - mdp.gamma)
     # An ending gives up all later pay.
     gain = mdp.r - pay - mdp.gamma * floor * mdp.end_chance
-    graph = Graph(mdp)
+    graph = Graph(mdp.bellman)
     safe = graph.sustainable(mdp.offered & (gain >= -mdp.r_rounding))
     margin = ACCURACY * max(abs(floor), np.abs(mdp.r).max())
     better = mdp.has_actions & (solution.v > floor + margin)
-    arrives = ~chain_of(mdp, solution.policy).never_ends()
+    arrives = ~Chain.following(mdp.bellman, solution.policy).never_ends()
     stalled: Bools = endless & arrives & (graph.distance(safe, better) < FAR)
     return stalled
 

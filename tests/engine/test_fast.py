@@ -1,4 +1,4 @@
-"""The fast solver on models large enough for `solve` to choose it."""
+"""The iterative strategies, on models large enough for `solve` to choose them."""
 
 from dataclasses import replace
 
@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from benchmarks.families import FAMILIES
 from benchmarks.models import Case
 from pancakes_tui import evaluate, solve
 from pancakes_tui.engine.analysis import linear
-from pancakes_tui.engine.model.policies import as_probabilities
+from pancakes_tui.engine.model.policies import as_probabilities, random_policy
 from pancakes_tui.engine.model.trajectories import follow_policy
-from pancakes_tui.engine.solver import large as fast_solving
-from pancakes_tui.engine.solver.solving import EXACT_UP_TO
+from pancakes_tui.engine.solver import optimum
 from pancakes_tui.world.tiles import Tile
-from tests.making import mdp
+from tests import oracle
+from tests.making import compiling, mdp
 
 FIELD = Case("field", 101, 0.2, 1).level()
 MODELS = {
@@ -44,7 +45,6 @@ MODELS = {
 @pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
 def test_it_agrees_with_exact_policy_iteration(make):
     model = make()
-    assert model.n_states > EXACT_UP_TO
     fast = solve(model)
     exact = solve(model, "policy-iteration", initial_policy=fast.policy)
     assert_allclose(fast.v, exact.v, atol=1e-6, rtol=1e-6)
@@ -67,7 +67,7 @@ def test_a_random_mdp_agrees_with_plain_sweeps():
     ids=str,
 )
 def test_ordinary_models_never_need_the_slow_route(case, monkeypatch):
-    monkeypatch.setattr(fast_solving, "finite_part", pytest.fail)
+    monkeypatch.setattr(optimum, "finite_part", pytest.fail)
     model = case.mdp()
     assert np.isfinite(solve(replace(model, reward=1000 * model.reward)).start_value)
 
@@ -86,7 +86,60 @@ def test_the_policy_crosses_flat_values_to_the_goal(slip):
 
 
 def test_a_tangled_mdp_is_evaluated_without_dense_factors(monkeypatch):
-    monkeypatch.setattr(linear, "splu", pytest.fail)
+    monkeypatch.setattr(linear, "factorised", pytest.fail)
     model = Case("random", 3000, 0, 0.99).mdp()
-    v = solve(model).v
+    v = solve(model, "policy-iteration").v
     assert_allclose((model.r + 0.99 * (model.matrix @ v).reshape(-1, 4)).max(axis=1), v, rtol=1e-12)
+
+
+def classic(family, size, gamma):
+    return FAMILIES[family](size, gamma, np.random.default_rng(3))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: classic("queues", 11_000, 0.99),
+        lambda: classic("river swim", 9000, 0.9999),
+        lambda: classic("random", 30_000, 1),
+        lambda: classic("car rental", 225, 0.9),
+        Case("field", 61, 0.2, 1).mdp,
+        Case("maze", 61, 0, 0.9).mdp,
+    ],
+)
+def test_any_scale_of_reward_has_the_same_policy_and_ties(make):
+    model = make()
+    plain, acts = solve(model), model.has_actions
+    assert plain.method != "policy-iteration" and not plain.best[acts].all()
+    for scale in (1e-9, 3.7e4):
+        scaled = solve(replace(model, reward=scale * model.reward))
+        assert_allclose(scaled.v / scale, plain.v, rtol=1e-9)
+        assert np.array_equal(scaled.policy, plain.policy)
+        assert np.array_equal(scaled.best, plain.best)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: classic("queues", 225, 0.99),
+        lambda: classic("random", 210, 1),
+        Case("field", 17, 0.2, 0.9).mdp,
+        replace(Case("field", 17, 0.2, 1).level(), step_reward=0).mdp,
+    ],
+)
+def test_plain_and_compiled_solving_give_the_same_bits(make):
+    with compiling(False):
+        plain = solve(replace(make()))
+    with compiling(True):
+        compiled = solve(replace(make()))
+    assert plain.method == compiled.method
+    assert np.array_equal(plain.by_time, compiled.by_time)
+    assert np.array_equal(plain.policy, compiled.policy)
+
+
+def test_a_long_policy_is_evaluated_as_by_a_dense_solve():
+    model = Case("field", 21, 0.2, 0.999).mdp()
+    P, r = oracle.dense(model)
+    truth = np.linalg.solve(np.eye(len(r)) - 0.999 * P.mean(axis=1), r.mean(axis=1))
+    v = evaluate(model, random_policy(model)).v
+    assert_allclose(v[model.has_actions], truth[model.has_actions], rtol=1e-6)

@@ -1,20 +1,42 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from benchmarks.families import FAMILIES
 from pancakes_tui import MDP, evaluate, load_level, solve
 from pancakes_tui.engine.errors import NoOptimumError
 from pancakes_tui.engine.runtime.reporting import listening
-from pancakes_tui.engine.solver.large import solve_large
+from pancakes_tui.engine.solver import optimum, rounds, structure
 from tests import oracle
 from tests.making import always, levels, mdp, tangles
+
+
+def forced(is_map, evaluation=None):
+    """`solve`, made to iterate however small the MDP, and to begin with the strategy named."""
+
+    def solver(model):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(optimum, "FEW_EQUATIONS", 0)
+            patch.setattr(optimum, "is_like_a_map", lambda bellman: is_map)
+            patch.setattr(structure, "LEAST_STAGE", 1)
+            if evaluation == "factors":
+                patch.setattr(rounds, "iterate", lambda *args: False)
+            return solve(model)
+
+    return solver
+
 
 SOLVERS = {
     "auto": solve,
     "value-iteration": lambda model: solve(model, "value-iteration"),
     "policy-iteration": lambda model: solve(model, "policy-iteration"),
-    "large": solve_large,
+    "ranked": forced(is_map=True),
+    "rounds": forced(is_map=False),
+    "rounds with factors": forced(is_map=False, evaluation="factors"),
 }
 every_solver = pytest.mark.parametrize("solver", SOLVERS.values(), ids=SOLVERS)
 
@@ -38,6 +60,45 @@ def assert_optimal(model, truth):
 @given(tangles(gammas=(1, 1, 1, 0.9)))
 def test_every_method_finds_the_best_of_all_policies(model):
     assert_optimal(model, oracle.best_of_all_policies(model))
+
+
+@given(tangles(gammas=(1, 1, 0.5, 0.999)), st.sampled_from([1e-100, 3e-9, 0.07, 4e8]))
+def test_the_scale_of_reward_changes_only_the_values(model, scale):
+    assume((truth := oracle.best_of_all_policies(model)) is not None)
+    scaled, acts = replace(model, reward=scale * model.reward), model.has_actions
+    for solver in SOLVERS.values():
+        plain, solution = solver(model), solver(scaled)
+        assert_allclose(solution.v[acts] / scale, truth[acts], atol=1e-6, rtol=1e-6)
+        assert np.array_equal(solution.policy, plain.policy)
+        assert np.array_equal(solution.best, plain.best)
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["queues", "replacement", "forest", "river swim", "random", "savings"]),
+    st.integers(9, 50),
+    st.sampled_from([0.5, 0.95, 0.999]),
+    st.integers(0, 99),
+)
+def test_classic_mdps_match_a_linear_program(family, size, gamma, seed):
+    model = FAMILIES[family](size, gamma, np.random.default_rng(seed))
+    assert_optimal(model, oracle.linear_program(model))
+
+
+@pytest.mark.parametrize(
+    ("solver", "model", "method"),
+    [
+        ("ranked", mdp("S../.#P"), "dijkstra"),
+        ("ranked", mdp("S../.#P", slip={"left": 0.2}), "wave"),
+        ("ranked", mdp("S../.MP", slip={"left": 0.2}, step_reward=0), "wave"),
+        ("rounds", mdp("S../.#P", slip={"left": 0.2}), "krylov"),
+        ("rounds", FAMILIES["random"](30, 0.9, np.random.default_rng(0)), "mixing"),
+        ("rounds", mdp("S../..P", actions=["east", "south"], blocked="forbid"), "backward"),
+        ("rounds with factors", mdp("S../.#P", slip={"left": 0.2}), "factors"),
+    ],
+)
+def test_forcing_a_strategy_does_use_it(solver, model, method):
+    assert SOLVERS[solver](model).method == method
 
 
 @given(levels(most_cells=6, gammas=(1,), horizons=(None,)))
@@ -116,6 +177,14 @@ def test_tiny_values_are_not_mistaken_for_ties():
     solution = solve(mdp("S" + "." * 200 + "P", step_reward=0, gamma=0.5))
     assert solution.v[0] == pytest.approx(10 * 0.5**200, rel=1e-9, abs=0)
     assert solution.best[0].tolist() == [False, True, False, False]
+
+
+def test_a_gaining_loop_is_found_however_long_it_is():
+    # A lap of 100 steps pays 101 once and costs 1 on each of the others.
+    lap = np.roll(np.eye(100), 1, axis=1)
+    with pytest.raises(NoOptimumError):
+        solve(MDP.from_arrays(lap, np.append(101, -np.ones(99)), 1))
+    assert solve(MDP.from_arrays(lap, np.append(98, -np.ones(99)), 1)).start_value == -np.inf
 
 
 def test_a_loop_that_pays_for_ever_is_named_with_its_cures():

@@ -7,7 +7,7 @@ import click
 
 from pancakes_tui.cli import options
 from pancakes_tui.cli.output import write_figure
-from pancakes_tui.engine.solver.solving import solve
+from pancakes_tui.engine.solver.solving import sharpened, solve
 from pancakes_tui.world.level import Level
 
 
@@ -21,5 +21,5 @@ def command(level: Level, output: Path, show: str, time: int | None, **sweeping:
     """Draw values, Q-values, the policy or a diagram, for a slide."""
     from pancakes_tui.display.figures import solution_figure
 
-    solution = solve(level.mdp(), **sweeping).at(time or 0)
+    solution = sharpened(solve(level.mdp(), **sweeping)).at(time or 0)
     write_figure(solution_figure(level, solution, show, sweeping["sweeps"]), output)

@@ -6,7 +6,7 @@ import click
 
 from pancakes_tui.cli import options
 from pancakes_tui.display.values_report import ValuesReport
-from pancakes_tui.engine.solver.solving import METHODS, solve
+from pancakes_tui.engine.solver.solving import METHODS, sharpened, solve
 from pancakes_tui.world.level import Level
 
 
@@ -18,4 +18,5 @@ from pancakes_tui.world.level import Level
 @options.reports
 def command(level: Level, method: str, time: int | None, **sweeping: Any) -> ValuesReport:
     """Print the optimal values and policy."""
-    return ValuesReport(level, solve(level.mdp(), method, **sweeping), time, sweeping["sweeps"])
+    solution = sharpened(solve(level.mdp(), method, **sweeping))
+    return ValuesReport(level, solution, time, sweeping["sweeps"])

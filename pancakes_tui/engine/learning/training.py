@@ -75,7 +75,7 @@ class Training:
 
     @cached_property
     def greedy_value(self) -> float:
-        from pancakes_tui.engine.solver.scoring import learned_value  # learning needs no SciPy
+        from pancakes_tui.engine.solver.scoring import learned_value
 
         return learned_value(self.run.mdp, self.run.policy())
 

@@ -1,22 +1,25 @@
 """`solve`: the optimal values of any MDP, by the method of your choice."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pancakes_tui.engine.analysis.improvement import PolicySpace, optimal_policy
-from pancakes_tui.engine.analysis.undiscounted import finite_part
+from pancakes_tui.engine.analysis.improvement import PolicySpace
+from pancakes_tui.engine.analysis.undiscounted import bounded_part, finite_part
 from pancakes_tui.engine.arrays import Ints
-from pancakes_tui.engine.errors import InputError, unknown
+from pancakes_tui.engine.errors import InputError, PancakesError, unknown
 from pancakes_tui.engine.model.mdp import MDP, check_is_mdp
 from pancakes_tui.engine.model.policies import as_probabilities, row_max
 from pancakes_tui.engine.model.values import Solution
 from pancakes_tui.engine.planning.sweeps import OPTIMAL, after_sweeps, backward_induction
 from pancakes_tui.engine.runtime.reporting import report
-from pancakes_tui.engine.solver.large import solve_large
+from pancakes_tui.engine.solver.exact import exactly
+from pancakes_tui.engine.solver.optimum import optimum
 
 METHODS = ("auto", "value-iteration", "policy-iteration")
 MOST_SWEEPS = 10_000
-EXACT_UP_TO = 10_000  # states; above it, `auto` trades the last digits for speed
+MOST_SHARPENED = 10_000  # states
 
 
 def solve(
@@ -42,19 +45,23 @@ def solve(
     if mdp.horizon:
         return Solution(mdp, backward_induction(mdp))
 
-    if method == "auto" and initial_policy is None and mdp.n_states > EXACT_UP_TO:
-        return solve_large(mdp)
-
-    problem = finite_part(mdp)
-    policies = problem.policies
+    bellman, gaining = bounded_part(mdp)
     if initial_policy is not None:
-        policy = policies.nearest_proper(as_probabilities(mdp, initial_policy).argmax(axis=1))
-    elif method == "policy-iteration":
-        policy = policies.first_proper
+        start = as_probabilities(mdp, initial_policy).argmax(axis=1)
+        answer = exactly(finite_part(bellman), start)
+    elif method == "auto":
+        answer = optimum(bellman)
     else:
-        most = min(mdp.n_states, 1000) if method == "auto" else MOST_SWEEPS
-        policy = _value_iteration(policies, most)
-    return problem.solution(*optimal_policy(policies, policy))
+        part = finite_part(bellman)
+        sweeps_first = method == "value-iteration"
+        answer = exactly(
+            part, _value_iteration(part.policies, MOST_SWEEPS) if sweeps_first else None
+        )
+    v, policy = answer.v[:-1], answer.policy
+    if bellman is not mdp.bellman:
+        v, policy = np.where(gaining >= 0, np.inf, v), np.where(gaining >= 0, gaining, policy)
+    error = answer.error[:-1] if isinstance(answer.error, np.ndarray) else answer.error
+    return Solution(mdp, v[None], chosen=policy, error=error, method=answer.method)
 
 
 def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
@@ -71,3 +78,15 @@ def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
         if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
             break
     return policies.greedy_and_proper(v, scale + np.abs(v))
+
+
+def sharpened(solution: Solution) -> Solution:
+    """For showing and marking. If the start's value is lost in the error, so that its actions all
+    tie, policy iteration finds the last digits, where that is quick.
+    """
+    mdp = solution.mdp
+    size = np.abs(solution.by_time[0, mdp.table.starts]).max()
+    if mdp.n_states <= MOST_SHARPENED and size < 1000 * np.max(solution.error):
+        with suppress(PancakesError):
+            return solve(mdp, initial_policy=solution.policy)
+    return solution

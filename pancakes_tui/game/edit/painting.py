@@ -9,7 +9,8 @@ from pancakes_tui.engine.analysis.graph import Graph
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.evaluation import evaluate
-from pancakes_tui.engine.model.policies import NO_ACTION, evenly, marked, tied_best
+from pancakes_tui.engine.model.bellman import NO_ACTION
+from pancakes_tui.engine.model.policies import evenly, marked, tied_best
 from pancakes_tui.engine.model.values import Values
 from pancakes_tui.formats.answers.arrow_grid import arrows_text, cells_with_choice, over_states
 from pancakes_tui.formats.sheet import csv_text, protect
@@ -61,7 +62,7 @@ class Painting:
         best, arrows = tied_best(values.q, mdp.offered), self.arrows(level)
         kept = best & arrows
         greedy = np.where(kept.any(axis=1), kept.argmax(axis=1), best.argmax(axis=1))
-        onward = Graph(mdp).heading(best)
+        onward = Graph(mdp.bellman).heading(best)
         is_free = ~kept.any(axis=1) | ~np.isfinite(values.v)
         better = self.of(level, np.where(is_free & (onward != NO_ACTION), onward, greedy), state)
         return replace(better, is_handmade=self.is_handmade)

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pancakes_tui.engine.analysis.graph import Graph
 from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.errors import PrecisionError
 from pancakes_tui.engine.evaluation import evaluate
@@ -43,9 +44,7 @@ def advised(optimum: Solution) -> Bools:
     if optimum not in _advice:
         mdp, best = optimum.mdp, optimum.best
         if mdp.gamma == 1 and not mdp.horizon and (mdp.r[best & (mdp.end_chance == 0)] >= 0).any():
-            from pancakes_tui.engine.analysis.graph import Graph
-
-            graph = Graph(mdp)
+            graph = Graph(mdp.bellman)
             nearer, can_repeat = graph.nearing(best)[0], graph.looping(best)[0]
             best = best & ~(can_repeat & ~nearer & nearer.any(axis=1, keepdims=True))
         _advice[optimum] = best

@@ -6,7 +6,7 @@ import numpy as np
 
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.evaluation import evaluate
-from pancakes_tui.engine.model.policies import NO_ACTION
+from pancakes_tui.engine.model.bellman import NO_ACTION
 from pancakes_tui.engine.model.trajectories import follow_policy
 from pancakes_tui.engine.model.values import Values
 from pancakes_tui.formats.answers.arrow_grid import cells_with_choice
