@@ -29,7 +29,6 @@ class Empty(App):
         yield Label("ready")
 Empty().run()
 """
-SCIPY = "import numpy, scipy.sparse, scipy.sparse.linalg, scipy.sparse.csgraph"
 
 
 def row(what, ours, against="", theirs=None):
@@ -55,16 +54,15 @@ def starting():
         with Terminal(sys.executable, "-c", EMPTY_APP) as empty:
             theirs = empty.wait_for("ready")
         with Terminal(GAME, **first_run()) as game:
-            frame, values = game.wait_for("🤖"), game.wait_for("4★")
+            frame = game.wait_for("4★")
         commands = (
             process_seconds(GAME, "solve", "pancakes"),
-            process_seconds(sys.executable, "-c", SCIPY),
+            process_seconds(sys.executable, "-c", "import numpy"),
         )
-        samples.append((theirs, frame, values - frame, *commands))
-    theirs, frame, values, solve, imports = np.median(samples, axis=0)
-    row("start to first frame", frame, "an empty Textual app", theirs)
-    row("from there to Pancakes' Q-values", values)
-    row("`solve pancakes`, whole process", solve, "importing NumPy and SciPy", imports)
+        samples.append((theirs, frame, *commands))
+    theirs, frame, solve, imports = np.median(samples, axis=0)
+    row("start to first frame, with its Q-values", frame, "an empty Textual app", theirs)
+    row("`solve pancakes`, whole process", solve, "importing NumPy", imports)
 
 
 def key_delay(game):

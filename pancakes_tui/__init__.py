@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Names load on first use, so that the game's first frame does not wait for SciPy.
+# Names load on first use, so that a command loads only what it needs.
 _HOMES = {
     "MDP": "engine.model.mdp",
     "PancakesError": "engine.errors",

@@ -1,5 +1,6 @@
 """All that outlasts a change of mode."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,9 @@ class Lineup:
     entrants: tuple[str, ...] = ("q-learning", "sarsa")
     runs: int = 30
     episodes: int = 500
+
+
+QUICK_OUTCOMES = 500
 
 
 class Session:
@@ -154,6 +158,13 @@ class Session:
         """The name that stars are kept under; only shipped levels, as shipped, have one."""
         is_original = not (self.overrides or self.document.is_changed)
         return self.document.shipped_name if is_original else None
+
+    def solve_if_quick(self) -> None:
+        """So that a small level's Q-values are in the first frame."""
+        with suppress(PancakesError):  # solving in the background will say what is wrong
+            mdp = self.level.mdp()
+            if len(mdp.probability) * (mdp.horizon or 1) <= QUICK_OUTCOMES:
+                self.solution = solved(self.level)
 
     def fault(self) -> str:
         """Why the level cannot be played, if it cannot."""

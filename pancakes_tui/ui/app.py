@@ -68,6 +68,7 @@ class PancakesApp(App[None]):
             self.unregister_theme(name)
         if not session.progress.saved.animates:
             self.animation_level = "none"
+        session.solve_if_quick()
         self.mode = self._make(mode)
 
     def _make(self, name: str) -> Mode:
@@ -84,8 +85,8 @@ class PancakesApp(App[None]):
 
     def on_mount(self) -> None:
         self.push_screen(self.mode)
-        # The first frame goes out before the solver imports SciPy.
-        self.mode.call_after_refresh(self.solve)
+        is_solved = self.session.solution is not None
+        self.mode.call_after_refresh(self.mode.solution_changed if is_solved else self.solve)
         self._follow_file()
         if damage := self.session.progress.damage:
             self.mode.complain(damage)

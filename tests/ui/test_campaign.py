@@ -62,6 +62,31 @@ async def win(player, name):
     await player.settle()
 
 
+async def test_a_tour_of_the_puzzles_and_modes(game):
+    """Short enough to be run again without a compiler."""
+    for name in (
+        "grand-brunch",
+        "half-price",
+        "thin-ice",
+        "every-door",
+        "sweet-tooth",
+        "trapdoors",
+    ):
+        async with game(name) as player:
+            await win(player, name)
+            assert player.sees("★★★"), name
+    async with game("pancakes", "Watch", agent=("policy-iteration",)) as player:
+        await player.press("+ + + + + + space")
+        await player.until(lambda: player.sees("7 steps, return 4"))
+        await player.press("4")
+        assert player.session.solution.start_value == 4
+        await player.press("5")
+        assert player.sees("the optimum 4")
+        player.session.lineup.runs = 2
+        await player.press("3")
+        assert [one.result.median_greedy for one in player.mode.finished] == [4, 4]
+
+
 async def test_the_whole_campaign_can_be_won_from_a_fresh_start(game):
     async with game() as player:
         for name in CAMPAIGN:

@@ -193,15 +193,19 @@ async def test_a_table_reloads_when_its_file_changes(game, write):
         assert player.session.level.horizon == 3
 
 
-def test_the_first_frame_needs_neither_scipy_nor_numba():
+def test_the_first_frame_has_its_values_from_numpy_alone():
     code = """
 import sys
 import pancakes_tui.ui.app, pancakes_tui.ui.modes.play
 from pancakes_tui.cli.commands import play as screens
-screens.open_session("pancakes", {}, 0).episode.take(0)
-print({"scipy", "numba"} & set(sys.modules))
+session = screens.open_session("pancakes", {}, 0)
+pancakes_tui.ui.app.PancakesApp(session)
+print(session.solution.q[0].tolist(), {"scipy", "numba"} & set(sys.modules))
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True)
+        == "[4.0, 4.0, 3.0, 3.0] set()\n"
+    )
 
 
 async def test_an_mdp_with_unnamed_states_plays_in_every_mode(game):

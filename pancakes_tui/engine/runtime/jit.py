@@ -5,7 +5,6 @@ where NumPy code would make a temporary array, and its caller passes any scratch
 compiled runs give the same bits.
 """
 
-import hashlib
 import os
 import shutil
 import sys
@@ -162,6 +161,8 @@ def _cache_folder() -> Path:
 
     Those that have not been used for a week are removed.
     """
+    import hashlib  # slow to import, and few runs need it
+
     from platformdirs import user_cache_path
 
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))

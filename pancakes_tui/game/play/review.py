@@ -16,7 +16,7 @@ from pancakes_tui.game.play.episode import Episode
 from pancakes_tui.game.stars import MOST_STARS, after_hints, stake_of, stars_for_loss
 
 IDLE_MOVES = 2  # that are forgiven
-MOST_AVERAGED = 20_000  # states × horizon; beyond it, averaging would hold up the screen
+MOST_AVERAGED = 10_000  # outcomes × horizon; beyond it, averaging would hold up the screen
 _advice: WeakKeyDictionary[Solution, Bools] = WeakKeyDictionary()
 
 
@@ -69,7 +69,7 @@ def mean_loss(solution: Solution, episode: Episode) -> float:
     A mistake is taken to be made at any other time in that state, and all else to be perfect.
     """
     mdp, time = solution.mdp, episode.start_time
-    if mdp.is_certain or mdp.n_rows > MOST_AVERAGED:
+    if mdp.is_certain or len(mdp.probability) * (mdp.horizon or 1) > MOST_AVERAGED:
         return np.inf
     chosen = np.zeros((mdp.horizon or 1, *mdp.offered.shape), dtype=bool)
     for move in episode.moves:
