@@ -42,7 +42,7 @@ def decoded(data: bytes) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError("this is not a text file; save it as CSV or plain text, in UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def is_same_file(one: Path, other: Path) -> bool:

@@ -1,7 +1,7 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from statistics import mode
 from unicodedata import normalize
 
@@ -18,12 +18,16 @@ DECIMAL = re.compile(r"[-+−]?(\d*)([.,])(\d+)(?:[eE]([-+]?\d{1,3}))?\s?(%?)")
 WRITTEN = re.compile(r"[-+]?(\d*)[.,]?(\d*)(?:[eE]([-+]?\d{1,3}))?(%?)")
 
 
-def decimal_marks(cells: Iterable[str], has_semicolons: bool) -> set[str]:
+def decimal_marks(cells: Collection[str], has_semicolons: bool) -> set[str]:
     """The marks that some number uses in a way that can only be decimal. Failing that,
     semicolons between the cells are the sign of a decimal comma.
     """
-    found = (DECIMAL.fullmatch(cell) for cell in cells if not GROUPED.fullmatch(cell))
-    return {match[2] for match in found if match} or ({","} if has_semicolons else set())
+
+    def is_used(mark: str) -> bool:
+        marked = (cell for cell in cells if mark in cell)
+        return any(DECIMAL.fullmatch(cell) and not GROUPED.fullmatch(cell) for cell in marked)
+
+    return set(filter(is_used, ".,")) or ({","} if has_semicolons else set())
 
 
 def _tidied(cell: str) -> str:

@@ -1,6 +1,6 @@
 """Episodes as a sheet: what `rollout --csv` writes and `train --replay` reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from math import isfinite
 from pathlib import Path
@@ -62,7 +62,7 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
             raise InputError(f"{cell!r} is not a finite number")
         return number
 
-    find = action_finder(mdp.actions, set(sheet.cells("action")))
+    find = action_finder(mdp.actions, sheet.cells("action").distinct())
 
     def state_of(cell: str) -> int:
         return level.find_state(unprotect(cell))
@@ -70,17 +70,20 @@ def _episodes(level: Level, sheet: Sheet) -> list[list[Step]]:
     def action_of(cell: str) -> int:
         return 0 if not cell and mdp.n_actions == 1 else find(unprotect(cell))
 
-    states, actions = sheet.read("state", state_of), sheet.read("action", action_of)
-    rewards, said_ends = sheet.read("reward", finite), sheet.read("terminated", parse_truth)
-    nexts = sheet.read("next", lambda cell: None if _is_nowhere(mdp, cell) else state_of(cell))
+    def read(column: str, parse: Callable[[str], Any]) -> list[Any]:
+        return list(sheet.read(column, parse))
+
+    states, actions = read("state", state_of), read("action", action_of)
+    rewards, said_ends = read("reward", finite), read("terminated", parse_truth)
+    nexts = read("next", lambda cell: None if _is_nowhere(mdp, cell) else state_of(cell))
     # An episode's label may be on its first row only.
-    labels = sheet.cells("episode")
+    labels = sheet.cells("episode").tolist()
     for i in range(1, len(labels)):
         labels[i] = labels[i] or labels[i - 1]
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     order, clock = list(range(len(states))), None
-    if all(sheet.cells("step")):
-        clock = [int(time) for time in sheet.read("step", finite)]
+    if sheet.cells("step").filled.all():
+        clock = [int(time) for time in read("step", finite)]
         clock = [time - 1 for time in clock] if min(clock) == 1 else clock
         if all(labels):
             order.sort(key=list(zip(map(numbers.get, labels), clock, strict=True)).__getitem__)

@@ -3,20 +3,24 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from pancakes_tui.engine.errors import InputError
-from pancakes_tui.formats.numerals import GROUPED, decimal_marks, parse_number
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-SEPARATORS = ";\t|, "
+from pancakes_tui.engine.arrays import Bools, Ints
+from pancakes_tui.engine.errors import InputError
+from pancakes_tui.formats.cells import CellError, Coded
+from pancakes_tui.formats.numerals import GROUPED, decimal_marks, parse_number
+from pancakes_tui.formats.rows import Rows, split_rows, splittings
+
 TITLE_LINES = 50
 FORMULA = re.compile(r"'*[=+\-@]")
 PLAIN_NEGATIVE = re.compile(r"-\d+(\.\d+)?")
-RULE = re.compile(r":?--+:?|sep=.?|")  # from Markdown, PowerShell and Excel
 STATE_HEADINGS = ("state_index", "state_id", "state_number", "observation", "obs")
 
 
@@ -52,33 +56,29 @@ def quoted(titles: Iterable[str]) -> str:
     return ", ".join([*shown[:10], "…"] if len(shown) > 10 else shown)
 
 
-def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """(line number, cells) of each row that holds anything."""
-    if separator == " ":
-        text = re.sub(r"(?im)^ *# +(?=.*\b(state|row|x y)\b)|^ +| +$", "", text.replace("\t", " "))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if not all(map(RULE.fullmatch, cells)) and not cells[0].startswith("```"):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}") from None
-
-
-def splittings(text: str) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
-    """The rows that each separator in the text would make, for the caller to choose among."""
-    for separator in SEPARATORS:
-        if separator in text or separator == " ":
-            yield separator, list(split_rows(text, separator))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
     titles: list[str]  # the header, as written
-    rows: list[tuple[int, list[str]]]  # (line number, cells)
+    body: Coded  # by row and column
+    lines: Ints  # by row
     separator: str
-    unit: str = "line"  # what the numbers of the rows count
+    unit: str = "line"  # what `lines` count
+
+    @staticmethod
+    def of(
+        titles: list[str], rows: Sequence[tuple[int, list[str]]], separator: str, unit: str = "line"
+    ) -> "Sheet":
+        """From (line number, a cell for each title)."""
+        flat = Coded.of(cell for _, cells in rows for cell in cells)
+        body = Coded(flat.texts, flat.codes.reshape(len(rows), len(titles)))
+        lines = np.array([line for line, _ in rows], dtype=int)
+        return Sheet(titles, body, lines, separator, unit)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sheet) and all(
+            np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b
+            for a, b in ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+        )
 
     @cached_property
     def columns(self) -> list[str]:
@@ -89,46 +89,69 @@ class Sheet:
 
     @cached_property
     def _marks(self) -> set[str]:
-        cells = {cell for _, cells in self.rows for cell in cells}
-        return decimal_marks(cells, self.separator == ";")
+        return decimal_marks(self.body.distinct(), self.separator == ";")
 
-    def number(self, cell: str) -> float:
-        if len(cell) < 5 or not GROUPED.fullmatch(cell):
-            try:
-                return float(cell)
-            except ValueError:
-                pass
-        return parse_number(cell, self._marks)
+    def number_reader(self, blanks: Collection[str] = ()) -> Callable[[str], float]:
+        """Reads a cell as a number, and any of the `blanks` as nan."""
 
-    def cells(self, column: str | int) -> list[str]:
+        def number(cell: str) -> float:
+            # Of what `float` reads, only the likes of -123.456 could mean something else.
+            if len(cell) > 8 or not GROUPED.fullmatch(cell):
+                try:
+                    return float(cell)
+                except ValueError:
+                    pass
+            return np.nan if cell.casefold() in blanks else parse_number(cell, self._marks)
+
+        return number
+
+    @cached_property
+    def number(self) -> Callable[[str], float]:
+        return self.number_reader()
+
+    def cells(self, column: str | int) -> Coded:
         """A column's cells; empty ones if there is no such column."""
         if isinstance(column, str) and column not in self.columns:
-            return [""] * len(self.rows)
-        index = self.columns.index(column) if isinstance(column, str) else column
-        return [cells[index] for _, cells in self.rows]
+            return Coded(self.body.texts[:1], np.zeros(len(self.body), dtype=np.int32))
+        return self.body[:, self.columns.index(column) if isinstance(column, str) else column]
 
-    def read(self, column: str | int, parse: Any) -> list[Any]:
-        """A column through `parse`, which sees each distinct cell once. Failures name the place."""
-        cells = self.cells(column)
-        parsed = dict.fromkeys(cells)
-        for cell in parsed:
-            try:
-                parsed[cell] = parse(cell)
-            except InputError as error:
-                title = column if isinstance(column, str) else self.titles[column]
-                place = f"{self.unit} {self.line(cells.index(cell))}"
-                raise InputError(f"{place}, {title}: {error}") from None
-        return [parsed[cell] for cell in cells]
+    def stacked(self, columns: Iterable[str | int]) -> Coded:
+        """The cells of one column after another."""
+        return Coded(self.body.texts, np.concatenate([self.cells(one).codes for one in columns]))
+
+    def read(
+        self, column: str | int, parse: Callable[[str], Any], dtype: DTypeLike = object
+    ) -> NDArray[Any]:
+        return self.read_together([column], parse, dtype)[0]
+
+    def read_together(
+        self, columns: Sequence[str | int], parse: Callable[[str], Any], dtype: DTypeLike
+    ) -> list[NDArray[Any]]:
+        """Columns through `parse`, which sees each distinct cell once. Failures name the place."""
+        cells = self.stacked(columns)
+        try:
+            return np.split(cells.map(parse, dtype), len(columns))
+        except CellError as error:
+            index, row = divmod(cells.tolist().index(error.text), len(self.body))
+            raise self.fault(row, columns[index], str(error)) from None
+
+    def fault(self, row: int, column: str | int, cause: str) -> InputError:
+        title = column if isinstance(column, str) else self.titles[column]
+        return InputError(f"{self.unit} {self.line(row)}, {title}: {cause}")
+
+    def only(self, rows: Bools) -> "Sheet":
+        index = slice(None) if rows.all() else rows  # a slice copies nothing
+        return Sheet(self.titles, self.body[index], self.lines[index], self.separator)
 
     def renamed(self, synonyms: Mapping[str, str]) -> "Sheet":
         titles = [synonyms.get(name, name) for name in self.columns]
         for name in titles:
             if name in synonyms.values() and titles.count(name) > 1:
                 raise InputError(f"the header has {name!r} twice")
-        return Sheet(titles, self.rows, self.separator)
+        return Sheet(titles, self.body, self.lines, self.separator)
 
     def line(self, row: int) -> int:
-        return self.rows[row][0]
+        return int(self.lines[row])
 
 
 def _top(text: str) -> str:
@@ -161,32 +184,45 @@ def find_sheet(text: str, is_known: Callable[[str], bool], first_line: int = 1) 
     if not candidates:
         return None
     unknown, _, index, separator = min(candidates)
-    (_, titles), *body = islice(split_rows(text, separator), index, None)
+    rows = split_rows(text, separator)
+    titles, body = rows.row(index), rows[index + 1 :]
     if separator == " ":
-        widths = {len(cells) - len(titles) for _, cells in body}
-        if widths == {1} and unknown and all(cells[0].isdecimal() for _, cells in body):
+        widths = set(np.unique(body.widths - len(titles)).tolist())
+        if widths == {1} and unknown and all(map(str.isdecimal, body.table(1).distinct())):
             titles = ["", *titles]  # pandas prints its index with no heading
-        elif 0 not in widths or (widths != {0} and not unknown) or body[0][1][0][0] in "[{":
+        elif 0 not in widths or (widths != {0} and not unknown) or body.row(0)[0][0] in "[{":
             return None  # a sentence with the word "state" in it
-    titles, rows = [titles[0].removeprefix("# "), *titles[1:]], []
-    for line, cells in body:
-        line += first_line - 1
-        is_long = any(cells[len(titles) :])
-        if is_long or (separator == " " and 1 < len(cells) < len(titles)):
-            cure = "with only spaces between the cells, none can be left empty"
-            cure = f"put quotes around any cell that holds {separator!r}" if is_long else cure
-            count = f"{len(cells)} cells under {len(titles)} headings"
-            raise InputError(f"line {line}: {count}; {cure}")
-        if cells != titles:
-            rows.append((line, cells + [""] * (len(titles) - len(cells))))
-    while not titles[0] and not any(cells[0] for _, cells in rows) and len(titles) > 1:
-        titles, rows = titles[1:], [(line, cells[1:]) for line, cells in rows]  # a margin
-    sheet = Sheet(titles, rows, separator)
-    if not rows:
-        raise InputError("there are no rows under the header")
-    for title, name in zip(titles, sheet.columns, strict=True):
+    titles = [titles[0].removeprefix("# "), *titles[1:]]
+    sheet = _under(titles, replace(body, lines=body.lines + first_line - 1), separator)
+    for title, name in zip(sheet.titles, sheet.columns, strict=True):
         # Two actions may differ only in letter case.
-        repeats = titles.count(title) if name[:2] in ("q_", "p_") else sheet.columns.count(name)
+        is_cased = name[:2] in ("q_", "p_")
+        repeats = sheet.titles.count(title) if is_cased else sheet.columns.count(name)
         if repeats > 1 and name and (name == "state" or is_known(name)):
             raise InputError(f"the header has {name!r} twice")
     return sheet
+
+
+def _under(titles: list[str], body: Rows, separator: str) -> Sheet:
+    """Without any margin, or repeats of the header."""
+    _refuse_misfits(body, len(titles), separator)
+    cells, repeats = body.table(len(titles)), np.flatnonzero(body.widths == len(titles))
+    for index, title in enumerate(titles):
+        repeats = repeats[cells[repeats, index].map(title.__eq__, bool)]
+    is_data = np.ones(len(cells), dtype=bool)
+    is_data[repeats] = False
+    if not is_data.any():
+        raise InputError("there are no rows under the header")
+    while not titles[0] and not cells[is_data, 0].filled.any() and len(titles) > 1:
+        titles, cells = titles[1:], cells[:, 1:]
+    return Sheet(titles, cells, body.lines, separator).only(is_data)
+
+
+def _refuse_misfits(body: Rows, width: int, separator: str) -> None:
+    is_long = body.have(lambda cells: cells.filled, first=width)
+    is_short = (separator == " ") & (body.widths > 1) & (body.widths < width)
+    for row in np.flatnonzero(is_long | is_short):
+        cure = "with only spaces between the cells, none can be left empty"
+        cure = f"put quotes around any cell that holds {separator!r}" if is_long[row] else cure
+        count = f"{body.widths[row]} cells under {width} headings"
+        raise InputError(f"line {body.lines[row]}: {count}; {cure}")

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pancakes_tui import PancakesError
+from pancakes_tui.formats.cells import Coder
 from pancakes_tui.formats.files import decoded
 from pancakes_tui.formats.numerals import parse_number, rounding_of
 
@@ -69,3 +71,12 @@ def test_what_is_not_one_number(cell):
 )
 def test_the_rounding_of_a_table(cells, rounding):
     assert rounding_of(cells.split()) == pytest.approx(rounding)
+
+
+def test_equal_texts_get_one_code_however_far_apart():
+    coder, batches = Coder(), [["b", "a", "c"], ["d", "a", ""], [], ["b"], ["d", "d", "d"]]
+    cells = coder.cells(np.concatenate([coder.codes(batch) for batch in batches]))
+    assert cells.tolist() == ["b", "a", "c", "d", "a", "", "b", "d", "d", "d"]
+    assert cells.distinct() == ["b", "a", "c", "d", ""]
+    assert cells[3:].distinct() == ["d", "a", "", "b"]
+    assert np.flatnonzero(~cells.filled).tolist() == [5]

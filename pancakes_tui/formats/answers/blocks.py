@@ -12,7 +12,8 @@ from pancakes_tui.formats.answers.nested import ONE_SLICE
 from pancakes_tui.formats.answers.parts import BLANKS, Answer, Reading, joined, refuse_other_order
 from pancakes_tui.formats.answers.unlabelled import ArrayReader, Cells, expected, fits
 from pancakes_tui.formats.levels.parsing import INVISIBLE
-from pancakes_tui.formats.sheet import Sheet, splittings
+from pancakes_tui.formats.rows import splittings
+from pancakes_tui.formats.sheet import Sheet
 from pancakes_tui.world.directions import NICKNAMES
 from pancakes_tui.world.level import Level
 
@@ -140,7 +141,7 @@ def _reader(level: Level, block: Rows, above: list[str], separator: str) -> Read
                 return ArrayReader(level, cells, separator == ";").answer
     (_, header), *rows = block[first:]
     if rows and header == ["", *map(str, range(mdp.n_actions))]:  # an index of only some states
-        return lambda reading: SheetReader(level, Sheet(header, rows, separator)).answer()
+        return lambda reading: SheetReader(level, Sheet.of(header, rows, separator)).answer()
     return None
 
 
@@ -150,7 +151,7 @@ def _under_header(
     """The rows are the states, in order."""
     names = map(level.mdp().name, range(len(cells)))
     rows = zip(lines, np.column_stack([[*names], cells]).tolist(), strict=True)
-    reader = partial(SheetReader, level, Sheet(["state", *titles], list(rows), separator))
+    reader = partial(SheetReader, level, Sheet.of(["state", *titles], list(rows), separator))
     return lambda reading: reader().answer()
 
 

@@ -64,7 +64,7 @@ class SheetReader:
         if clock and self.mdp.horizon:
             self.rows += self.mdp.n_states * self._counts(clock, self.mdp.horizon)
             n_rows = self.mdp.n_rows
-        elif clock and len(set(sheet.cells(clock))) > 1:
+        elif clock and len(sheet.cells(clock).distinct()) > 1:
             raise InputError(f"it has a column {clock}, but the level has no horizon")
         self.tables = Tables(self.mdp, n_rows)
 
@@ -92,7 +92,7 @@ class SheetReader:
                 raise InputError(f"it runs from {first} to {first + count - 1}, not {cell}")
             return int(number)
 
-        return np.array(self.sheet.read(column, parse))
+        return self.sheet.read(column, parse, int)
 
     def _states(self) -> Ints:
         level, sheet, n_states = self.level, self.sheet, self.mdp.n_states
@@ -109,25 +109,21 @@ class SheetReader:
         if "state" not in sheet.columns:
             raise wrong_headings(self.mdp, sheet.titles)
         names = self.mdp.state_names
-        is_counted = names and list(dict.fromkeys(sheet.cells("state"))) == _count(n_states)
+        is_counted = names and sheet.cells("state").distinct() == _count(n_states)
         if names and is_counted and not set(_count(n_states)) <= set(names):
             return self._counts("state", n_states)  # the index that pandas adds
-        return np.array(sheet.read("state", lambda cell: level.find_state(unprotect(cell))))
+        return sheet.read("state", lambda cell: level.find_state(unprotect(cell)), int)
 
     def _numbers(self, column: int) -> Floats:
-        def parse(cell: str) -> float:
-            return np.nan if cell.casefold() in BLANKS else self.sheet.number(cell)
-
-        return np.array(self.sheet.read(column, parse))
+        return self.sheet.read(column, self.sheet.number_reader(BLANKS), float)
 
     def _choices(self, column: int) -> list[list[int]]:
         """Whatever stands beside a state that has no actions is ignored."""
-        acts = (self.tables.choices[self.rows] > 0).tolist()
-        sheet = self.sheet
-        rows = [row for row, is_acting in zip(sheet.rows, acts, strict=True) if is_acting]
-        sheet = Sheet(sheet.titles, rows, sheet.separator)
-        chosen = iter(sheet.read(column, choice_parser(self.mdp, sheet.cells(column))))
-        return [next(chosen) if is_acting else [] for is_acting in acts]
+        acts = self.tables.choices[self.rows] > 0
+        sheet, chosen = self.sheet.only(acts), np.empty(len(acts), dtype=object)
+        chosen.fill([])
+        chosen[acts] = sheet.read(column, choice_parser(self.mdp, sheet.cells(column).distinct()))
+        return list(chosen)
 
     def _refuse_repeats(self, keys: Ints) -> None:
         repeated = keys >= 0
@@ -142,21 +138,21 @@ class SheetReader:
         return [index for index, kind in self.kinds.items() if kind in kinds]
 
     def answer(self) -> Answer:
-        has_repeats = len(np.unique(self.rows)) < len(self.rows)
+        has_repeats = np.bincount(self.rows).max(initial=0) > 1
         if not has_repeats and self._of_kind("action"):  # the Q of a state's best action is its V
             self.kinds |= dict.fromkeys(self._of_kind("q"), "v")
         long = self._of_kind("q", "p") or (self._of_kind("v") if has_repeats else [])
         is_long = bool(long and self._of_kind("action"))
         parts = list(self._long(long) if is_long else self._wide())
         others = self._of_kind(None) if is_long else self._of_kind(None, "q", "p")
-        unmarked = [index for index in others if any(self.sheet.cells(index))]
+        unmarked = [index for index in others if self.sheet.cells(index).filled.any()]
         if not parts or len(unmarked) >= self.mdp.n_actions > 2 or any(map(self._acts, unmarked)):
             raise wrong_headings(self.mdp, self.sheet.titles)
         return Answer(parts, [self.sheet.titles[index] for index in unmarked])
 
     def _acts(self, column: int) -> bool:
         """Whether a column that we do not know holds the names of actions."""
-        cells = {cell for cell in self.sheet.cells(column) if cell.casefold() not in BLANKS}
+        cells = [c for c in self.sheet.cells(column).distinct() if c.casefold() not in BLANKS]
         known = map(partial(match_action, self.mdp.actions), cells)
         return None not in known and any(len(cell) > 1 and cell.isalpha() for cell in cells)
 
@@ -172,7 +168,7 @@ class SheetReader:
             if not prefix and tables.looks_like_chances(table):
                 name = self.mdp.actions[0]
                 raise InputError(f"are these Q-values or probabilities? Write q_{name} or p_{name}")
-            cells = [cell for column in columns.values() for cell in self.sheet.cells(column)]
+            cells = self.sheet.stacked(columns.values())
             yield tables.chances(table) if prefix == "p" else tables.q(table, cells)
         for column in self._of_kind("v"):
             v = np.full(tables.n_rows, np.nan)

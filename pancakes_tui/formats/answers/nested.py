@@ -104,7 +104,7 @@ def _table(level: Level, content: dict[str, Any], reading: Reading) -> Answer:
         prefix = ("p_" if reading.kind == "action" else "q_") if is_bare else ""
         return _sheet(level, ["", *(prefix + title for title in titles)], cells.tolist())
     # One thing for each state: put in order, it is an array like any other.
-    reader = SheetReader(level, Sheet(["", "v"], list(enumerate(cells.tolist(), 1)), ","))
+    reader = SheetReader(level, Sheet.of(["", "v"], list(enumerate(cells.tolist(), 1)), ","))
     by_state = np.full(mdp.n_states, "", dtype=object)
     by_state[reader.rows] = cells[:, 1]
     return ArrayReader(level, by_state).answer(reading)
@@ -113,4 +113,4 @@ def _table(level: Level, content: dict[str, Any], reading: Reading) -> Answer:
 def _sheet(level: Level, titles: list[str], rows: list[list[str]]) -> Answer:
     if any(len(row) != len(titles) for row in rows):
         raise InputError("the rows and the headings are not of one length")
-    return SheetReader(level, Sheet(titles, list(enumerate(rows, 1)), ",", "entry")).answer()
+    return SheetReader(level, Sheet.of(titles, list(enumerate(rows, 1)), ",", "entry")).answer()

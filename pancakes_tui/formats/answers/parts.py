@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.errors import InputError
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import as_probabilities, evenly, offered_by_row
+from pancakes_tui.formats.cells import Coded
 from pancakes_tui.formats.numerals import rounding_of
 from pancakes_tui.formats.sheet import unprotect
 from pancakes_tui.world.directions import action_finder, match_action
@@ -62,9 +64,8 @@ def refuse_other_order(mdp: MDP, title: str) -> None:
         )
 
 
-def sampled_rounding(cells: Sequence[str]) -> float:
-    distinct = list(dict.fromkeys(cells))
-    return rounding_of(distinct[:: 1 + len(distinct) // SAMPLE])
+def sampled_rounding(cells: Coded) -> float:
+    return rounding_of(cells.distinct(SAMPLE))
 
 
 def choice_parser(mdp: MDP, cells: Sequence[str]) -> Callable[[str], list[int]]:
@@ -95,19 +96,19 @@ class Tables:
 
     @cached_property
     def _reachable(self) -> Bools:
-        return np.resize(Graph(self.mdp).reachable(), self.n_rows)
+        return np.resize(Graph(self.mdp.bellman).reachable(self.mdp.start > 0), self.n_rows)
 
     def _refuse_gaps(self, missing: Bools, what: str) -> None:
         if missing.any() and (needed := missing & self._reachable).any():
             raise InputError(f"{what} is missing for {self.place(int(needed.argmax()))}")
 
-    def q(self, q: Floats, cells: Sequence[str]) -> Part:
+    def q(self, q: Floats, cells: Coded) -> Part:
         for action, name in enumerate(self.mdp.actions):
             gaps = (self.choices > 1) & self.offered[:, action] & np.isnan(q[:, action])
             self._refuse_gaps(gaps, f"the Q-value of {name}")
         return Part("q", q, sampled_rounding(cells))
 
-    def v(self, v: Floats, cells: Sequence[str]) -> Part:
+    def v(self, v: Floats, cells: Coded) -> Part:
         self._refuse_gaps(np.isnan(v) & (self.choices > 0), "the value")
         return Part("v", v, sampled_rounding(cells))
 
@@ -123,8 +124,8 @@ class Tables:
 
     def actions(self, rows: Ints, chosen: Sequence[Sequence[int]]) -> Part:
         marks = np.zeros_like(self.offered)
-        counts = np.array([len(actions) for actions in chosen], dtype=int)
-        taken = np.array([action for actions in chosen for action in actions], dtype=int)
+        counts = np.fromiter(map(len, chosen), int)
+        taken = np.fromiter(chain.from_iterable(chosen), int)
         marks[np.repeat(rows, counts), taken] = True
         return self.chances(evenly(marks))._replace(kind="actions")
 

@@ -10,7 +10,7 @@ from pancakes_tui.engine.arrays import Floats
 from pancakes_tui.engine.errors import InputError, inside, unknown
 from pancakes_tui.engine.model.mdp import MDP
 from pancakes_tui.engine.model.policies import as_probabilities, greedy_policy, random_policy
-from pancakes_tui.engine.solver.solving import solve
+from pancakes_tui.engine.solver.solving import sharpened, solve
 from pancakes_tui.formats.answers import dumps
 from pancakes_tui.formats.answers.blocks import holds_rows, read_blocks
 from pancakes_tui.formats.answers.columns import SheetReader, is_answer_heading
@@ -31,7 +31,7 @@ def read_policy(level: Level, source: str) -> Floats:
     """`optimal`, `random`, a list of actions in order of preference, or a file."""
     mdp = level.mdp()
     if source.lower() == "optimal":
-        return as_probabilities(mdp, solve(mdp).by_row("policy"))
+        return as_probabilities(mdp, sharpened(solve(mdp)).by_row("policy"))
     if source.lower() == "random":
         return random_policy(mdp)
     words = [word.strip() for word in source.split(",")]
@@ -73,9 +73,13 @@ def read_answer(level: Level, path: Path, reading: Reading = AS_IT_SEEMS) -> Ans
 def parse_answer(level: Level, text: str, reading: Reading = AS_IT_SEEMS) -> Answer:
     if not text.strip(' \t\n,;|[]{}"'):
         raise InputError("the file is empty")
-    if re.search(r"(?m)^\.\.+\s+\.\.\.", text):
+    # Looking for a word takes far less time than trying a pattern on every line.
+    if "..." in text and re.search(r"(?m)^\.\.+\s+\.\.\.", text):
         raise InputError("pandas printed ... for some of the rows; save them with to_csv")
-    text = re.sub(r"(?i)\As(?=[,;\t] ?([vq]|a\b|action|pi))", "state", PANDAS_FOOTER.sub("", text))
+    if "dtype: " in text or " columns]" in text:
+        text = PANDAS_FOOTER.sub("", text)
+    if re.match(r"(?i)s[,;\t] ?([vq]|a\b|action|pi)", text):
+        text = "state" + text[1:]
     is_bracketed = text.lstrip().startswith(("[", "{")) and text.rstrip().endswith(("]", "}"))
     if not is_bracketed and (sheet := find_sheet(text, partial(is_answer_heading, level.mdp()))):
         return SheetReader(level, sheet).answer()

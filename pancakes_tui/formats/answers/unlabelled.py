@@ -20,6 +20,7 @@ from pancakes_tui.formats.answers.parts import (
     choice_parser,
     sampled_rounding,
 )
+from pancakes_tui.formats.cells import Coded
 from pancakes_tui.formats.numerals import decimal_marks, parse_number
 from pancakes_tui.world.directions import STOP
 from pancakes_tui.world.level import Level
@@ -87,6 +88,9 @@ class ArrayReader:
                     raise
         return [parsed[cell] for cell in cells]
 
+    def _coded(self, rows: Any) -> Coded:
+        return Coded.of(self.cells[rows].ravel().tolist())
+
     def _place(self, row: int) -> str:
         return (
             arrow_grid.cell_place(self.level, row) if self.is_like_map else self.tables.place(row)
@@ -117,12 +121,12 @@ class ArrayReader:
         table[self.acting, :width] = np.reshape(numbers, (-1, width))
         if kind == "action" or (kind is None and tables.looks_like_chances(table)):
             return tables.chances(table)
-        return tables.q(table, self.cells[self.acting].ravel().tolist())
+        return tables.q(table, self._coded(self.acting))
 
     def _v(self, kind: str | None) -> Part:
         # On a map, a cell with no actions may show its tile or its reward.
         rows = self.acting if self.is_like_map else np.arange(len(self.cells))
-        v, written = np.full(self.tables.n_rows, np.nan), self.cells[rows].tolist()
+        v, written = np.full(self.tables.n_rows, np.nan), self._coded(rows)
         v[rows] = self._read(rows, self._number)
         if len(self.cells) == self.tables.n_rows:
             part = self.tables.v(v, written)
