@@ -47,6 +47,11 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     write_rows(sys.stdout, header, rows)
 
 
+def print_pieces(pieces: Iterable[str]) -> None:
+    _bars.close()
+    sys.stdout.writelines(pieces)
+
+
 def write_figure(figure: "Figure", path: Path) -> None:
     from pancakes_tui.display.figures import save_figure
 

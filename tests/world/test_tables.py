@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from pancakes_tui import PancakesError, load_level, solve
+from pancakes_tui.formats.levels import exporting
 from pancakes_tui.formats.levels.loading import shipped_levels
+from pancakes_tui.formats.rows import BATCH
 
 CAR = """state,action,next,probability,reward
 cool,slow,cool,1,1
@@ -154,3 +156,48 @@ def test_an_environment_keeps_its_numbers_through_an_export(run, write, name):
     assert ours["state_names"] == [str(state) for state in range(theirs["states"])]
     assert_allclose(ours["q"], theirs["q"])
     assert ours["start_value"] == pytest.approx(theirs["start_value"])
+
+
+def chain(n_rows):
+    return "state,next,probability,reward\n" + "".join(
+        f"{s},{s + 1},1,{s}\n" for s in range(n_rows)
+    )
+
+
+@pytest.mark.parametrize("n_rows", [BATCH - 2, BATCH - 1, BATCH, 3 * BATCH + 7])
+def test_no_row_is_lost_between_batches(write, n_rows):
+    model = load_level(write("chain.csv", chain(n_rows))).mdp()
+    assert model.reward.tolist() == list(range(n_rows))
+    assert model.next_state.tolist() == list(range(1, n_rows + 1))
+
+
+def test_a_late_fault_names_its_first_line(write):
+    # After the header and 1,200 rows: an empty line, a rule, the header, and a row of two lines.
+    tail = '\n---,---\nstate,next,probability,reward\n"far\naway",0,1,0\nx,0,1,lots\ny,0,1,lots\n'
+    with pytest.raises(PancakesError, match="line 1207, reward: 'lots' is not a number"):
+        load_level(write("chain.csv", chain(1200) + tail))
+
+
+def test_tables_are_equal_when_their_cells_are(write):
+    texts = CAR, CAR.replace(",", ", "), CAR.replace("-10", "-9")
+    one, same, other = (load_level(write("car.csv", text)) for text in texts)
+    assert one == same != other
+
+
+@pytest.mark.parametrize("block", [1, 1000])
+def test_export_adds_up_outcomes_and_lists_the_likeliest_first(write, monkeypatch, block):
+    monkeypatch.setattr(exporting, "BLOCK", block)
+    text = """state,action,next,probability,reward,start,gamma
+"a,b",=go,"a,b",0.25,1,1,0.5
+"a,b",=go,c,0.25,0,,
+"a,b",=go,"a,b",0.25,2,,
+"a,b",=go,c,0.25,-0,,
+c,=go,"a,b",1,3,3,
+"""
+    assert exporting.table_csv(load_level(write("two.csv", text))).splitlines() == [
+        "state,action,next,probability,reward,gamma,start",
+        '"a,b",\'=go,c,0.5,0,0.5,0.25',
+        '"a,b",\'=go,"a,b",0.25,1,,',
+        '"a,b",\'=go,"a,b",0.25,2,,',
+        'c,\'=go,"a,b",1,3,,0.75',
+    ]
