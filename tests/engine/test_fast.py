@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from benchmarks.families import FAMILIES
-from benchmarks.models import Case
+from benchmarks.models import Case, Classic
 from pancakes_tui import evaluate, solve
 from pancakes_tui.engine.analysis import linear
 from pancakes_tui.engine.model.policies import as_probabilities, random_policy
@@ -54,7 +53,7 @@ def test_it_agrees_with_exact_policy_iteration(make):
 
 
 def test_a_random_mdp_agrees_with_plain_sweeps():
-    model = Case("random", 10_001, 0, 0.9).mdp()
+    model = Classic("random", 10_001, 0.9).mdp()
     v = np.zeros(model.n_states)
     for _ in range(200):
         v = (model.r + 0.9 * (model.matrix @ v).reshape(-1, 4)).max(axis=1)
@@ -63,7 +62,7 @@ def test_a_random_mdp_agrees_with_plain_sweeps():
 
 @pytest.mark.parametrize(
     "case",
-    [Case("field", 101, 0.2, 1), Case("maze", 101, 0, 0.9), Case("random", 10_001, 0, 0.9999)],
+    [Case("field", 101, 0.2, 1), Case("maze", 101, 0, 0.9), Classic("random", 10_001, 0.9999)],
     ids=str,
 )
 def test_ordinary_models_never_need_the_slow_route(case, monkeypatch):
@@ -87,13 +86,13 @@ def test_the_policy_crosses_flat_values_to_the_goal(slip):
 
 def test_a_tangled_mdp_is_evaluated_without_dense_factors(monkeypatch):
     monkeypatch.setattr(linear, "factorised", pytest.fail)
-    model = Case("random", 3000, 0, 0.99).mdp()
+    model = Classic("random", 3000, 0.99).mdp()
     v = solve(model, "policy-iteration").v
     assert_allclose((model.r + 0.99 * (model.matrix @ v).reshape(-1, 4)).max(axis=1), v, rtol=1e-12)
 
 
 def classic(family, size, gamma):
-    return FAMILIES[family](size, gamma, np.random.default_rng(3))
+    return Classic(family, size, gamma, seed=3).mdp()
 
 
 @pytest.mark.parametrize(

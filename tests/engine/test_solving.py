@@ -24,7 +24,7 @@ def forced(is_map, evaluation=None):
             patch.setattr(optimum, "is_like_a_map", lambda bellman: is_map)
             patch.setattr(structure, "LEAST_STAGE", 1)
             if evaluation == "factors":
-                patch.setattr(rounds, "iterate", lambda *args: False)
+                patch.setattr(rounds, "iterate", lambda *args: None)
             return solve(model)
 
     return solver

@@ -157,10 +157,10 @@ def bicgstab(v: Floats, k: Krylov, goal: float, most: int) -> tuple[float, int]:
     return residual, steps
 
 
-def iterate(chain: Bellman, v: Floats, share: float, goal: float, most: int) -> bool:
+def iterate(chain: Bellman, v: Floats, share: float, goal: float, most: int) -> int | None:
     """Cuts the residual of `v` to `share` of what it is, or to `goal`, in at most `most` steps.
 
-    The chain's loops must be solved. If it fails it gives false, and `v` is spoiled.
+    The chain's loops must be solved. Gives the steps taken, or None with `v` spoiled.
     """
     n, room, steps = chain.n_states, len(chain.chance), 0
     lower, upper = (
@@ -177,4 +177,4 @@ def iterate(chain: Bellman, v: Floats, share: float, goal: float, most: int) -> 
             steps += taken
             if residual == np.inf:
                 residual = chain.run(restart)(chain, v, k)
-        return bool(residual <= goal and np.isfinite(v.sum()))
+        return steps if residual <= goal and np.isfinite(v.sum()) else None

@@ -72,7 +72,7 @@ def _iterating(chain: Bellman, diagonal: Floats, fallback: Callable[[], Solver])
     def solve(r: Floats) -> Floats:
         paying = chain._replace(r=frozen(r / diagonal))
         v = np.zeros(len(r) + 1)
-        return v[:-1] if iterate(paying, v, 1e-10, 0, 2000) else fallback()(r)
+        return fallback()(r) if iterate(paying, v, 1e-10, 0, 2000) is None else v[:-1]
 
     return solve
 

@@ -93,7 +93,7 @@ class Proof:
         counting = bellman._replace(r=frozen(np.ones(len(bellman.r))))
         chain = selected(counting, order, policy=policy, solves_loops=True)
         steps = np.zeros(len(order) + 1)
-        if not iterate(chain, steps, 0, 0.2, 300):
+        if iterate(chain, steps, 0, 0.2, 300) is None:
             return np.inf
         # If a backup adds under half a step anywhere, the true count is under double.
         is_near = chain.lookahead(steps[:-1])[:, 0] - steps[:-1] <= chain.r / 2

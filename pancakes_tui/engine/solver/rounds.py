@@ -20,6 +20,7 @@ from pancakes_tui.engine.solver.search import Search
 from pancakes_tui.engine.solver.structure import is_sparse, sweeping_order
 
 SLOWEST_MIXING = 0.85  # the factor by which a sweep must shrink the spread
+MOST_SWEEPS = 16  # between two evaluations
 FEW_STEPS = 25  # of Krylov's, after which a depth-first order is tried
 
 
@@ -55,6 +56,7 @@ class Evaluator:
     def __init__(self, bellman: Bellman, states: Ints, is_in_order: bool) -> None:
         self.bellman, self.states, self.is_in_order = bellman, states, is_in_order
         self.method = "krylov" if bellman.has_endings or bellman.gamma == 1 else "mixing"
+        self.steps = 0  # that Krylov's method last took
 
     def evaluate(self, v: Floats, policy: Ints, share: float, goal: float) -> None:
         """Cuts the residual of `v` to `share` of what it is, or to `goal`."""
@@ -64,7 +66,8 @@ class Evaluator:
             is_done = chain.run(mix)(chain, values, np.empty(len(states)), share, 2 * goal)
         elif self.method == "krylov":
             most = steps_to_factorise(len(states)) if self.is_in_order else FEW_STEPS
-            is_done = iterate(chain, values, share, goal, most)
+            steps = iterate(chain, values, share, goal, most)
+            is_done, self.steps = steps is not None, most if steps is None else steps
         else:
             is_done, values = True, exact_values(chain)[0]
         if is_done:
@@ -106,6 +109,9 @@ def _settle(
             return evaluator.method
         if residual > 0.95 * before:
             roughest /= 10  # where episodes are long, a small residual hides a large error
+        # Where evaluating is dear, some sweeps between take the policy further for little more.
+        for extra in range(min(evaluator.steps // bellman.n_actions, MOST_SWEEPS, switched)):
+            bellman.sweep(orders[(turn + extra + 1) % len(orders)], v, policy, MARGIN * tolerance)
     return None
 
 
