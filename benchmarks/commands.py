@@ -37,12 +37,10 @@ solve(mdp).q
 peak = int(re.search(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 print(built - began, time.perf_counter() - built, peak / 1e9)
 """
-# A million rows are past the limit on the size of a level file, so it is lifted.
 READ_TABLE = """
 import csv, re, sys, time
 from pathlib import Path
 from pancakes_tui.formats.levels import loading, table
-loading.LEVEL_MEBIBYTES = 64
 began = time.perf_counter()
 with open(sys.argv[1], newline="", encoding="utf-8") as file:
     for row in csv.reader(file):

@@ -129,7 +129,7 @@ class Grid(Mapped):
         cells: list[int] = np.flatnonzero(self.by_cell(lambda tile: tile.once)).tolist()
         return cells
 
-    @property
+    @cached_property
     def n_states(self) -> int:
         return self.n_places << len(self.once_cells)
 

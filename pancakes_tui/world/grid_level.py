@@ -24,6 +24,8 @@ from pancakes_tui.world.rules import Rules
 from pancakes_tui.world.schema import check_range, check_reward
 from pancakes_tui.world.tiles import Slip
 
+STATE_NUMBER = re.compile(r"[sS]?(\d{1,9}([.,]\d+)?([eE]\+?\d{1,2})?)")
+
 
 @dataclass(frozen=True, kw_only=True)
 class GridLevel(Grid, Level):
@@ -47,7 +49,7 @@ class GridLevel(Grid, Level):
         return [f"{self.width}×{self.height}", *super().features()[1:], *used]
 
     def find_state(self, word: str) -> int:
-        found = re.fullmatch(r"[sS]?(\d{1,9}([.,]\d+)?([eE]\+?\d{1,2})?)", word)
+        found = STATE_NUMBER.fullmatch(word)
         number = float(found[1].replace(",", ".")) if found else -1.0
         if not (number.is_integer() and 0 <= number < self.n_states):
             raise InputError(f"no state {word[:60]!r}: states are 0 to {self.n_states - 1}")

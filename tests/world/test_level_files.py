@@ -78,7 +78,7 @@ def test_a_text_file_is_a_bare_map(write):
         ('map = "SDP"\n[tiles.D]\nneeds = "k"\n[tiles.k]\nonce = true', "'k' is not on the map"),
         (f'map = "S{"k" * 70}"\n[tiles.k]\nonce = true', "limit of 2,097,152 states"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
-        pytest.param(b" " * (2**24 + 1), "limit of 16 MiB", id="huge"),
+        pytest.param(b" " * (2**26 + 1), "limit of 64 MiB", id="huge"),
     ],
 )
 def test_a_bad_file_gets_one_message(run, write, content, message):

@@ -11,7 +11,7 @@ from pancakes_tui.formats.levels.gym_level import gym_level
 from pancakes_tui.formats.registry import format_of, level_in, read_text
 from pancakes_tui.world.level import Level
 
-LEVEL_MEBIBYTES = 16
+LEVEL_MEBIBYTES = 64
 # Worlds that are code, opened as `kind:argument`.
 WORLDS: dict[str, Callable[[str], Level]] = {"gym": gym_level}
 ACTS = {
