@@ -70,16 +70,9 @@ class Bellman(NamedTuple):
         self, order: Ints, v: Floats, policy: Ints, margin: float, in_place: bool = True
     ) -> tuple[float, int]:
         """See `improve`."""
+        new_v, q = v if in_place else np.empty_like(v), np.empty(self.n_actions)
         with np.errstate(invalid="ignore"):
-            return self.run(improve)(
-                self,
-                order,
-                v,
-                v if in_place else np.empty_like(v),
-                policy,
-                margin,
-                np.empty(self.n_actions),
-            )
+            return self.run(improve)(self, order, v, new_v, policy, margin, q)
 
     def run(self, function: Callable[P, R]) -> Callable[P, R]:
         return _suited(function, len(self.chance))
@@ -116,10 +109,8 @@ def weighted_sum(bellman: Bellman, v: Floats, i: int, end: int) -> float:
 @kernel
 def next_value(bellman: Bellman, v: Floats, pair: int) -> float:
     """Σ p(s′ | s, a) v(s′)."""
-    i, end = (
-        unsigned(bellman.offsets[unsigned(pair)]),
-        unsigned(bellman.offsets[unsigned(pair + 1)]),
-    )
+    i = unsigned(bellman.offsets[unsigned(pair)])
+    end = unsigned(bellman.offsets[unsigned(pair + 1)])
     if end - i < unsigned(LONG_ROW):
         return weighted_sum(bellman, v, i, end)
     total = 0.0

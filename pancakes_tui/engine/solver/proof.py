@@ -59,11 +59,8 @@ class Proof:
         """The residual that will do, for values like these or for any."""
         size = self.bellman.unit if v is None else max(self.bellman.unit, v.min(), -v.max())
         by_cost = self.cost * size / (size + self.prize)
-        return (
-            0.9
-            * ACCURACY
-            * max(by_cost, size / self.horizon if self.bounds_steps else size / MOST_STEPS)
-        )
+        steps = self.horizon if self.bounds_steps else MOST_STEPS
+        return 0.9 * ACCURACY * max(by_cost, size / steps)
 
     def answer(
         self, order: Ints, v: Floats, policy: Ints, residual: float, method: str

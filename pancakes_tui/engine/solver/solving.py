@@ -51,12 +51,11 @@ def solve(
         answer = exactly(finite_part(bellman), start)
     elif method == "auto":
         answer = optimum(bellman)
-    else:
+    elif method == "value-iteration":
         part = finite_part(bellman)
-        sweeps_first = method == "value-iteration"
-        answer = exactly(
-            part, _value_iteration(part.policies, MOST_SWEEPS) if sweeps_first else None
-        )
+        answer = exactly(part, _value_iteration(part.policies))
+    else:
+        answer = exactly(finite_part(bellman))
     v, policy = answer.v[:-1], answer.policy
     if bellman is not mdp.bellman:
         v, policy = np.where(gaining >= 0, np.inf, v), np.where(gaining >= 0, gaining, policy)
@@ -64,7 +63,7 @@ def solve(
     return Solution(mdp, v[None], chosen=policy, error=error, method=answer.method)
 
 
-def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
+def _value_iteration(policies: PolicySpace) -> Ints:
     """The greedy policy once sweeps have settled. Small changes prove little near γ = 1, so
     `solve` confirms it by an exact evaluation.
 
@@ -72,7 +71,7 @@ def _value_iteration(policies: PolicySpace, most_sweeps: int) -> Ints:
     that no policy can.
     """
     v, scale = policies.evaluate(policies.first_proper)
-    for _ in range(most_sweeps):
+    for _ in range(MOST_SWEEPS):
         report("value iteration")
         old, v = v, row_max(policies.action_values(v))
         if np.all(np.abs(v - old) <= 1e-9 * np.abs(v)):
