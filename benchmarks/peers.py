@@ -116,12 +116,13 @@ def storm(precision):
 PEERS = {
     "QuantEcon MPI": quantecon("mpi"),
     "QuantEcon VI": quantecon("vi"),
+    "QuantEcon PI": quantecon("pi"),
     "mdpsolver": mdpsolver,
     **{f"Storm 1e-{digits}": storm(10.0**-digits) for digits in (6, 8, 10, 12)},
 }
 
 
-def peers_for(case):
-    if case.kind == "horizon":
+def peers_for(mdp):
+    if mdp.horizon:
         return ["QuantEcon VI"]
-    return [name for name in PEERS if name.startswith("Storm") == (case.gamma == 1)]
+    return [name for name in PEERS if name.startswith("Storm") == (mdp.gamma == 1)]
