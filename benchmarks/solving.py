@@ -57,7 +57,7 @@ def warm_up():
 def _child(prepare, pipe):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the peers chatter
     times = []
-    while len(times) < 20 and (sum(times) < 0.3 or (len(times) < 2 and sum(times) < 3)):
+    while len(times) < 20 and (sum(times) < 0.3 or (len(times) < 4 and sum(times) < 3)):
         run = prepare()
         pipe.send(STARTED)
         began = perf_counter()

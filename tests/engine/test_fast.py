@@ -142,3 +142,12 @@ def test_a_long_policy_is_evaluated_as_by_a_dense_solve():
     truth = np.linalg.solve(np.eye(len(r)) - 0.999 * P.mean(axis=1), r.mean(axis=1))
     v = evaluate(model, random_policy(model)).v
     assert_allclose(v[model.has_actions], truth[model.has_actions], rtol=1e-6)
+
+
+def test_one_vanishing_reward_changes_nothing():
+    model = classic("random", 300, 0.9)
+    without, tiny = model.reward.copy(), model.reward.copy()
+    without[:5], tiny[:5] = 0, 1e-305
+    assert_allclose(
+        solve(replace(model, reward=tiny)).v, solve(replace(model, reward=without)).v, rtol=2e-6
+    )

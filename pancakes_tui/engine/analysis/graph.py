@@ -146,6 +146,12 @@ class Graph:
                 return allowed
             allowed = allowed & ~cut_off[:, None]
 
+    def returning(self, allowed: Bools) -> Bools:
+        """The allowed actions after which there is always some way back."""
+        kept, label = allowed & ~self.can_end_now, components(self.bellman).label
+        self.bellman.run(strike_leavers)(self.bellman, label, kept.reshape(-1))
+        return kept
+
     def looping(self, allowed: Bools) -> tuple[Bools, Ints]:
         """The actions that a policy can repeat for ever, and each state's end component."""
         allowed, bellman = allowed & ~self.can_end_now, self.bellman

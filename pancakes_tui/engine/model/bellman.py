@@ -26,6 +26,7 @@ LAST_DIGITS = 2e-14
 USUAL_PASSES, PLAIN_SECONDS = 30, 1.0
 MOST_UNCOMPILED = 200_000  # outcomes
 LONG_ROW = 64
+WIDEST_RANGE = 1e20  # of rewards in units, so that their squares cannot overflow
 
 
 class Bellman(NamedTuple):
@@ -153,16 +154,16 @@ def improve(
 
 def average_rewards(table: Table, r: Floats) -> float:
     """Fills in r(s, a), and gives the unit of reward."""
-    unit = np.inf
+    unit, largest = np.inf, 0.0
     for pair in span(0, len(r)):
         mean = size = 0.0
         for i in outcomes_of(table.offsets, pair):
             paid = table.probability[i] * table.reward[i]
             mean, size = mean + paid, size + abs(paid)
-        unit = min(unit, size) if size > 0 else unit
+        unit, largest = min(unit, size) if size > 0 else unit, max(largest, size)
         is_offered = table.offsets[pair] < table.offsets[unsigned(pair + 1)]
         r[pair] = (mean if abs(mean) > ROUNDING * size else 0.0) if is_offered else -np.inf
-    return unit
+    return max(unit, largest / WIDEST_RANGE)
 
 
 def mark_endings(table: Table, target: Ints, end_chance: Floats) -> None:

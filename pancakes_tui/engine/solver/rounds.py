@@ -102,9 +102,8 @@ def _settle(
         except PrecisionError:
             return None  # rough values have led to a policy that never ends
         tolerance, before = tolerance_for(v[states]), residual
-        residual, switched = bellman.sweep(
-            orders[turn % len(orders)], v, policy, MARGIN * tolerance
-        )
+        order = states if turn and evaluator.method == "mixing" else orders[turn % len(orders)]
+        residual, switched = bellman.sweep(order, v, policy, MARGIN * tolerance)
         if residual <= (1 - MARGIN) * tolerance:
             return evaluator.method
         if residual > 0.95 * before:

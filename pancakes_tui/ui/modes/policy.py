@@ -13,7 +13,7 @@ from textual.widget import Widget
 from pancakes_tui.engine.arrays import Bools
 from pancakes_tui.engine.errors import PancakesError
 from pancakes_tui.engine.evaluation import evaluate
-from pancakes_tui.engine.model.policies import NO_ACTION
+from pancakes_tui.engine.model.bellman import NO_ACTION
 from pancakes_tui.engine.model.values import Values
 from pancakes_tui.game.edit.painting import Painting, wrong_choices
 from pancakes_tui.game.scene import Picture, picture_of

@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from pancakes_tui.engine.analysis.graph import Graph
 from pancakes_tui.engine.arrays import Bools, Ints
-from pancakes_tui.engine.model.policies import TIE
+from pancakes_tui.engine.model.policies import TIE, row_any
 from pancakes_tui.engine.solver.proof import MARGIN, Proven
 from pancakes_tui.engine.solver.ranked.flats import steer_off_flats
 from pancakes_tui.engine.solver.ranked.links import Links, links_of, steps_to
@@ -90,11 +91,14 @@ class Ranked:
 
         Sweeps settle a loop only by γ a lap, and each lap would send a new wave over the whole map.
         """
-        links = self.links
-        pays = links.assured > np.maximum(links.alone, self.floor + abs(self.floor) / 2)
+        bellman, links = self.bellman, self.links
+        worthwhile = self.floor + abs(self.floor) / 2
+        if (pays := links.assured > np.maximum(links.alone, worthwhile)).any():
+            paid = bellman.by_action(bellman.r) > worthwhile * (1 - bellman.gamma)
+            pays &= row_any(Graph(bellman).returning(paid))
         if not pays.any():
             return np.zeros(0, dtype=np.int32)
-        distance, nearest_first = steps_to(self.bellman, links, pays)
+        distance, nearest_first = steps_to(bellman, links, pays)
         return nearest_first[: np.count_nonzero(distance <= LOOP_REACH)]
 
     def _give_up_on(self, cut_off: Bools) -> bool:

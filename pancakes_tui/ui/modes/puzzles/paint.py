@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from pancakes_tui.engine.model.policies import NO_ACTION
+from pancakes_tui.engine.model.bellman import NO_ACTION
 from pancakes_tui.game.edit.painting import wrong_choices
 from pancakes_tui.game.puzzles.paint import ROBOTS, PaintAttempt
 from pancakes_tui.game.scene import Layout, Note, Picture, Scene, picture_of
