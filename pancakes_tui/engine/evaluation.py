@@ -71,7 +71,7 @@ def _swept(mdp: MDP, policy: Floats, in_place: bool) -> Floats:
         for model, values in ((mdp, v), (unpaid, weight)):
             spare = values if in_place else values.copy()
             run = fitted(repeat_sweeps, batch * len(mdp.probability))
-            run(model.table, policy, states, values, spare, batch)
+            run(model.bare_table, policy, states, values, spare, batch)
         left = weight.max()
         if left * np.abs(v).max() <= 1e-8 * (1 - left) and left < 1:
             return settled + v

@@ -34,7 +34,7 @@ def shortfall(solution: Solution, achieved: float) -> float:
 
     Discounting can make every value tiny, so an exact solution is held to a relative accuracy.
     """
-    best, starts = solution.start_value, solution.mdp.table.starts
+    best, starts = solution.start_value, solution.mdp.starts
     if achieved == best or best == -np.inf:
         return 0.0
     gap = best - achieved if np.isfinite(achieved) else np.inf

@@ -19,9 +19,10 @@ from pancakes_tui.engine.model.bellman import ROUNDING, Bellman, bellman_of
 from pancakes_tui.engine.model.building import SUM_TOLERANCE, packed
 from pancakes_tui.engine.model.matrices import outcomes_in_matrices
 from pancakes_tui.engine.model.sampling import (
-    MANY_OUTCOMES,
+    NO_GUIDE,
     Table,
     Transition,
+    guide_for,
     sample,
     sample_start,
 )
@@ -155,26 +156,26 @@ class MDP:
 
     @cached_property
     def table(self) -> Table:
-        if np.diff(self.offsets).max() <= MANY_OUTCOMES:
-            return self._plain_table
-        # Taking 1 off at the end of each action keeps the sums small, and so accurate.
-        steps = self.probability.copy()
-        steps[self.offsets[1:][self.offered.ravel()] - 1] -= 1
-        return self._plain_table._replace(cumulative=np.cumsum(steps, out=steps))
+        return self.bare_table._replace(guide=guide_for(self.offsets, self.probability))
 
     @cached_property
-    def _plain_table(self) -> Table:
-        """Without what only speeds up sampling."""
+    def bare_table(self) -> Table:
+        """Without the guide, which only sampling needs."""
         starts = np.flatnonzero(self.start)
         sizes = self.n_states, self.n_actions, float(self.gamma), int(self.horizon or 0)
         outcomes = self.probability, self.next_state, self.reward, self.reward_sd, self.ends
         starting = starts, np.cumsum(self.start[starts])
-        return Table._make((*sizes, self.offsets, *outcomes, np.zeros(0), *starting))
+        return Table._make((*sizes, self.offsets, *outcomes, NO_GUIDE, *starting))
+
+    @property
+    def starts(self) -> Ints:
+        """The states that an episode can begin in."""
+        return self.bare_table.starts
 
     @property
     def first_start(self) -> int:
         """The lowest-numbered state that an episode can begin in."""
-        return int(self.table.starts[0])
+        return int(self.starts[0])
 
     def pair(self, state: int, action: int) -> int:
         if not (0 <= state < self.n_states and 0 <= action < self.n_actions):
@@ -214,7 +215,7 @@ class MDP:
     @cached_property
     def bellman(self) -> Bellman:
         """The table as solvers see it."""
-        return bellman_of(self._plain_table)
+        return bellman_of(self.bare_table)
 
     @cached_property
     def r(self) -> Floats:

@@ -2,12 +2,23 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from pancakes_tui.engine.arrays import Bools, Floats, Ints
 from pancakes_tui.engine.runtime.jit import kernel, span, unsigned
 
-MANY_OUTCOMES = 12  # from here, bisecting beats counting
+MANY_OUTCOMES = 12  # from here, a guide beats counting
+
+
+class Guide(NamedTuple):
+    """By outcome, for drawing from many. An action's n outcomes cut [0, 1) into n equal parts."""
+
+    cumulative: Floats  # the chance of this outcome or an earlier one of its action
+    least: Ints  # the earliest outcome that a draw in this part can give
+
+
+NO_GUIDE = Guide(np.zeros(0), np.zeros(0, dtype=np.int32))
 
 
 class Table(NamedTuple):
@@ -23,7 +34,7 @@ class Table(NamedTuple):
     reward: Floats
     reward_sd: Floats
     ends: Bools
-    cumulative: Floats  # by outcome, within its action; empty unless some action has many
+    guide: Guide
     starts: Ints
     start_cumulative: Floats
 
@@ -54,15 +65,17 @@ def offers(table: Table, state: int, action: int) -> bool:
     return bool(table.offsets[unsigned(pair + 1)] > table.offsets[unsigned(pair)])
 
 
-@kernel
-def first_above(cumulative: Floats, first: int, last: int, draw: float) -> int:
-    """The first entry that exceeds the draw, or else the last. It bisects without branching."""
-    low, count = unsigned(first), unsigned(last - first + 1)
-    while count > 1:
-        half = count >> unsigned(1)
-        low += half * unsigned(cumulative[low + half - unsigned(1)] <= draw)
-        count -= half
-    return int(low)
+def guide_for(offsets: Ints, probability: Floats) -> Guide:
+    """After Chen and Asau (1974). It picks the same outcome from the same draw as counting does."""
+    counts = np.diff(offsets)
+    if counts.max() <= MANY_OUTCOMES:
+        return NO_GUIDE
+    first, count = np.repeat(offsets[:-1], counts), np.repeat(counts, counts)
+    # Taking 1 off at the end of each action keeps the sums small, and so accurate.
+    is_last = np.arange(len(first)) == first + count - 1
+    cumulative = np.cumsum(probability - is_last) + is_last
+    least = np.searchsorted(first + count * cumulative, np.arange(len(first)) - 1e-3)
+    return Guide(cumulative, np.maximum(least, first).astype(np.int32))
 
 
 @kernel
@@ -74,7 +87,11 @@ def sample(table: Table, state: int, action: int, rng: Generator) -> Transition:
         raise ValueError("an action was taken that its state does not offer")
     branch = 0
     if last - first >= MANY_OUTCOMES:
-        branch = first_above(table.cumulative, first, last, rng.random()) - first
+        draw = rng.random()
+        found = table.guide.least[unsigned(first + int(draw * (last - first + 1)))] + 0
+        while found < last and table.guide.cumulative[unsigned(found)] <= draw:
+            found += 1
+        branch = found - first
     elif first < last:
         # Counting, where stopping early would do, spares the processor a guess that it would miss.
         left = rng.random()
@@ -110,9 +127,15 @@ def row_of(table: Table, state: int, time: int) -> int:
 
 @kernel
 def sample_start(table: Table, rng: Generator) -> int:
-    last = len(table.starts) - 1
-    draw = rng.random() if last > 0 else 0.0
-    return int(table.starts[first_above(table.start_cumulative, 0, last, draw)])
+    low, high = 0, len(table.starts) - 1
+    draw = rng.random() if low < high else 0.0
+    while low < high:
+        middle = (low + high) // 2
+        if draw < table.start_cumulative[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return int(table.starts[low])
 
 
 @kernel

@@ -71,7 +71,7 @@ class Values:
 
     @property
     def start_value(self) -> float:
-        starts = self.mdp.table.starts
+        starts = self.mdp.starts
         with np.errstate(invalid="ignore"):
             return float((self.mdp.start[starts] * self.by_time[self.time, starts]).sum())
 

@@ -85,7 +85,9 @@ class Planner(ABC):
     def back_up(self, sweep: Callable[..., float], states: Ints, *more: Any) -> None:
         run = fitted(sweep, len(states) * len(self.mdp.probability) / len(self.states))
         source = self.v if self.in_place else self.old
-        self.change = max(self.change, float(run(self.mdp.table, states, source, self.v, *more)))
+        self.change = max(
+            self.change, float(run(self.mdp.bare_table, states, source, self.v, *more))
+        )
 
     def end_pass(self) -> None:
         kept = self.residuals if len(self.residuals) < KEPT_CHANGES else self.residuals[::2]

@@ -58,7 +58,7 @@ def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats
     spare = v if in_place else v.copy()
     run = fitted(repeat_sweeps, count * len(mdp.probability))
     pace, left = Pace(size=1), count
-    some = partial(run, mdp.table, policy, states, v, spare)
+    some = partial(run, mdp.bare_table, policy, states, v, spare)
     while left > 0:
         report("sweeping", 1 - left / count)
         left -= pace.run(lambda size: count if some(size) else size, left)
@@ -67,11 +67,11 @@ def after_sweeps(mdp: MDP, policy: Floats, count: int, in_place: bool) -> Floats
 
 def backward_induction(mdp: MDP, policy: Floats = OPTIMAL) -> Floats:
     """V by time step and state. The last row, at the horizon, is zero."""
-    horizon = mdp.table.horizon
+    horizon = mdp.bare_table.horizon
     states, v = np.flatnonzero(mdp.has_actions), np.zeros((horizon + 1, mdp.n_states))
     run = fitted(induct, horizon * len(mdp.probability))
     pace, time = Pace(size=1), horizon
     while time:
         report("backward induction", 1 - time / horizon)
-        time = pace.run(partial(run, mdp.table, policy, states, v, time), time)
+        time = pace.run(partial(run, mdp.bare_table, policy, states, v, time), time)
     return v

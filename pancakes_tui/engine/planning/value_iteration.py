@@ -43,7 +43,9 @@ def optimal_sweep(table: Table, states: Ints, v: Floats, new_v: Floats) -> float
 def action_values(mdp: MDP, v: Floats, state: int) -> Floats:
     """One state's row of `mdp.lookahead(v)`."""
     offered = enumerate(mdp.offered[state])
-    return np.array([action_value(mdp.table, v, state, a) if ok else -np.inf for a, ok in offered])
+    return np.array(
+        [action_value(mdp.bare_table, v, state, a) if ok else -np.inf for a, ok in offered]
+    )
 
 
 class ValueIteration(Planner):

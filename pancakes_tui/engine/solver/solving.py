@@ -84,7 +84,7 @@ def sharpened(solution: Solution) -> Solution:
     tie, policy iteration finds the last digits, where that is quick.
     """
     mdp = solution.mdp
-    size = np.abs(solution.by_time[0, mdp.table.starts]).max()
+    size = np.abs(solution.by_time[0, mdp.starts]).max()
     if mdp.n_states <= MOST_SHARPENED and size < 1000 * np.max(solution.error):
         with suppress(PancakesError):
             return solve(mdp, initial_policy=solution.policy)

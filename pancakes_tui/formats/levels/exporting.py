@@ -66,7 +66,7 @@ def _keys(mdp: MDP) -> dict[str, str]:
 
 def _start_weights(mdp: MDP) -> dict[int, str]:
     """By state; none if episodes begin in the first state listed."""
-    starts = mdp.table.starts.tolist()
+    starts = mdp.starts.tolist()
     if starts == [mdp.has_actions.argmax()]:
         return {}
     chances = mdp.start[starts]

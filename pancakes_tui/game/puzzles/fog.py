@@ -26,7 +26,7 @@ class FogAttempt(Attempt[FogPuzzle]):
 
     def prepare(self) -> None:
         grid, self.optimum = self.grid(), self.solve()
-        if grid.once_cells or grid.tiles_act == "on-exit" or len(self.mdp.table.starts) > 1:
+        if grid.once_cells or grid.tiles_act == "on-exit" or len(self.mdp.starts) > 1:
             raise InputError("fog needs one start, no once tiles, and tiles that act on entry")
         self.route = best_route(self.optimum)
         if not (self.route and self.route[-1].ends):

@@ -132,7 +132,7 @@ class Inspection:
                 lines.append(Text(f"{'':8}{held}", "accent"))
         if self.v_next is None or self.q is None or not self.has_formula or spare < len(lines):
             return lines
-        total = action_value(self.mdp.table, self.v_next, self.state, self.action)
+        total = action_value(self.mdp.bare_table, self.v_next, self.state, self.action)
         formula = Text.assemble(("Σ p [r + γ·v(s′)] = ", "dim"), (number(total, decimals), "bold"))
         when = [Text("v(s′) is that of a step later", "dim")] if self.mdp.horizon else []
         return [*lines, spread(Text(" "), formula, width), *when]
