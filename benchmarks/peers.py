@@ -89,7 +89,7 @@ def storm(precision):
             entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), firsts.tolist()
         )
         labels = stormpy.storage.StateLabeling(sink + 1)
-        for label, labelled in (("init", int(mdp.table.starts[0])), ("end", sink)):
+        for label, labelled in (("init", int(mdp.starts[0])), ("end", sink)):
             labels.add_label(label)
             labels.add_label_to_state(label, labelled)
         rewards = {
