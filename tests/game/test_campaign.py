@@ -249,7 +249,7 @@ def test_the_lessons_of_the_policies():
         if 0 < step.next_state % 5 < 4
     )
     doors = optimum("every-door")
-    starts = doors.mdp.table.starts
+    starts = doors.mdp.starts
     assert len(starts) == 4 and evaluate(doors.mdp, doors.policy).v[starts] == approx([-1, 1, 9, 4])
 
 
