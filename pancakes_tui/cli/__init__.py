@@ -36,7 +36,7 @@ class Commands(click.Group):
             args = [*args[1:], "--ascii"]
         if not args or args[0] not in (*NAMES, "--help", "-h", "--version"):
             near = get_close_matches(args[0], NAMES, 1, 0.75) if args else []
-            if near and len(args) > 1 and not args[1].startswith("-"):
+            if near and len(args) > 1 and not any(arg.startswith("-") for arg in args[:2]):
                 raise click.UsageError(f"unknown command {args[0]!r}; did you mean {near[0]!r}?")
             args = ["play", *args]
         return super().parse_args(ctx, args)

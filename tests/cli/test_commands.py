@@ -278,3 +278,8 @@ def test_kernels_of_other_versions_are_removed_when_stale(write, monkeypatch):
     monkeypatch.setenv("PANCAKES_TUI_CACHE", str(old.parent))
     folder = jit._cache_folder.__wrapped__()
     assert sorted(old.parent.iterdir()) == sorted([folder, recent])
+
+
+def test_an_option_before_the_level_is_not_taken_for_a_mistyped_command(run):
+    assert "the game needs a terminal" in run("--solver toll-road").err
+    assert "did you mean 'solve'" in run("solver toll-road").err
