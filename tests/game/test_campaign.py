@@ -105,6 +105,10 @@ def test_ignoring_the_slips_earns_two_stars_however_they_fall(name):
     assert earned == {2}
 
 
+def test_no_run_of_slips_lets_one_key_win():
+    assert 3 not in {stars("buttered-floor", lambda _: NORTH, seed) for seed in (147, 158, 179)}
+
+
 def test_ignoring_the_clock_earns_two_stars_however_the_moves_stick():
     assert {stars("last-orders", lambda _: EAST, seed) for seed in range(40)} == {2}
 

@@ -86,5 +86,5 @@ def test_a_mistake_after_a_rare_slip_counts_by_its_chance():
     episode = Episode(model, np.random.default_rng(0))
     episode.moves = [Step(0, 0, 0, 10, 1, 0, False, 0), Step(1, 0, 1, 0, 2, 0, True, 0)]
     result = account(solve(model), episode)
-    assert (result.mistakes, result.stars) == (10, 3)
+    assert (result.mistakes, result.stars) == (10, 2)  # in full, half of par would leave one
     assert mean_loss(solve(model), episode) == pytest.approx(0.1)

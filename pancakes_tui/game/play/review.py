@@ -96,9 +96,10 @@ def account(solution: Solution, episode: Episode) -> Account:
     wrong, idle = sum(v.mistake != 0 for v in verdicts), sum(v.is_idle for v in verdicts)
     first = solution.at(episode.start_time)
     par, mistakes = float(first.v[episode.start]), float(sum(costs))
-    # A slip leads to choices that most runs never face, and they must not cost a star in full.
-    loss = min(mistakes, mean_loss(solution, episode)) if wrong else 0.0
-    stars = stars_for_loss(loss, stake_of(first, par))
+    stars = stars_for_loss(mistakes, stake := stake_of(first, par))
+    if stars < MOST_STARS - 1:
+        # A slip leads to choices that most runs never face. A real mistake still costs one star.
+        stars = max(stars, min(stars_for_loss(mean_loss(solution, episode), stake), MOST_STARS - 1))
     stars = after_hints(min(stars, MOST_STARS - (idle > IDLE_MOVES)), len(episode.hints))
     had_seen = episode.saw_solver or episode.knew_answer
     had_help = had_seen or episode.was_undone or episode.was_placed or episode.hints
